@@ -10,8 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.timing import report
-from simkit.engine.sampling.pools import keep_memory_between_batches
+from benchmarks.timing import hold_to_one_core, report
 
 ONE_THREAD = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
@@ -25,9 +24,7 @@ def run_here(name: str) -> None:
     if hasattr(module, "main"):
         module.main()
         return
-    keep_memory_between_batches()  # as in a run; the peers gain from it too
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    hold_to_one_core()
     print("| work | size | simkit | against numpy | against the fastest | peers, in ns |\n|---|---|---|---|---|---|")
     for _, group in itertools.groupby(module.comparisons(), lambda comparison: comparison.group):
         report(list(group))

@@ -14,7 +14,8 @@ SECONDS = 0.02
 
 def through_engine(theorem: str, grid: dict, peer: Callable[[int], object], size: str, **spec: object) -> Comparison:
     """`grid` is one cell, and `peer(replicates)` is a numpy script for it. The peer gets its best block size."""
-    (job,) = Plan(Recipe(read_spec({"theorem": theorem, "grid": grid, "sampler": "plain", **spec}))).jobs
+    spec = {"theorem": theorem, "grid": grid, "sampler": "plain", **spec}
+    (job,) = Plan(Recipe(read_spec(spec))).jobs
     cap = batch_cap(job)
     start = max(cap, LARGEST_BATCH)  # where batches have their full size
 
@@ -25,7 +26,7 @@ def through_engine(theorem: str, grid: dict, peer: Callable[[int], object], size
     block, seconds = _best_block(peer, cap)
     calls = max(1, min(cap // block, math.ceil(SECONDS / seconds)))
     peers = {"numpy": lambda: [peer(block) for _ in range(calls)]}
-    return Comparison("experiments", f"{theorem}, {size}", cap, "replicate", ours, peers, peer_work=block * calls)
+    return Comparison("experiments", f"{theorem}, {size}", cap, "replicate", ours, peers, block * calls, spec)
 
 
 def _best_block(peer: Callable[[int], object], cap: int) -> tuple[int, float]:

@@ -19,7 +19,7 @@ def command(*arguments, **environment):
     words = [sys.executable, "-m", "simkit", *map(str, arguments)]
     process = subprocess.Popen(words, stdout=subprocess.DEVNULL, env=os.environ | environment)
     _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
+    assert status == 0, words
     return time.perf_counter() - began, usage.ru_maxrss / 1024
 
 

@@ -1,10 +1,14 @@
 """Time simkit beside its peers, in turns within one run, and report ratios."""
 
 import math
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from simkit.engine.sampling.pools import keep_memory_between_batches
+
+THEOREM_MODULES = "concentration", "classes", "linear", "methods"
 ROUNDS = 4
 SECONDS_A_TURN = 0.025
 
@@ -20,6 +24,13 @@ class Comparison:
     ours: Callable[[], object]
     peers: dict[str, Callable[[], object]]  # the names of numpy's start with "numpy"
     peer_work: float | None = None  # if the peers do another amount
+    spec: dict | None = None  # if ours is a batch of an experiment
+
+
+def hold_to_one_core() -> None:
+    keep_memory_between_batches()  # as in a run; the peers gain from it too
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
 def seconds_for(function: Callable[[], object]) -> float:
@@ -30,12 +41,12 @@ def seconds_for(function: Callable[[], object]) -> float:
     return elapsed / calls
 
 
-def best_times(functions: dict[str, Callable[[], object]]) -> dict[str, float]:
+def best_times(functions: dict[str, Callable[[], object]], rounds: int = ROUNDS) -> dict[str, float]:
     """The best of several rounds, after a call that compiles. A contender far behind sits out the later rounds."""
     for function in functions.values():
         function()
     best = dict.fromkeys(functions, math.inf)
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name, function in functions.items():
             if best[name] == math.inf or best[name] < max(0.5, 2 * min(best.values())):
                 best[name] = min(best[name], seconds_for(function))
