@@ -105,14 +105,17 @@ class Single(Gauge, Meter):
         return self
 
 
+def extent_from(least: float, most: float, start: int, *, finite: bool = True) -> Reading:
+    usable = math.isfinite(least) and math.isfinite(most) if finite else least <= most
+    return [least, most, NOWHERE] if usable else [math.inf, -math.inf, start]
+
+
 def extent_of(ends: Ends, start: int, *, finite: bool = False) -> Reading:
     least, most = tallies.extent(ends[0])
-    usable = ends[0] is ends[1] or bool((ends[0] <= ends[1] + ROUNDING * np.minimum(abs(ends[1]), 1e300)).all())
     if ends[0] is not ends[1]:
-        most = tallies.extent(ends[1])[1]
-    if usable and (math.isfinite(least) and math.isfinite(most) if finite else least <= most):
-        return [least, most, NOWHERE]
-    return [math.inf, -math.inf, start]
+        is_ordered = (ends[0] <= ends[1] + ROUNDING * np.minimum(abs(ends[1]), 1e300)).all()
+        most = tallies.extent(ends[1])[1] if is_ordered else math.nan
+    return extent_from(least, most, start, finite=finite)
 
 
 def merge_extents(first: Reading, second: Reading) -> Reading:

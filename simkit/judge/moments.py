@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simkit.errors import InputError
-from simkit.judge.gauges import NOWHERE, Batch, Gauge, Meter, Reading, Single, extent_of, merge_extents
+from simkit.judge.gauges import NOWHERE, Batch, Gauge, Meter, Reading, Single, extent_from, extent_of, merge_extents
 from simkit.kernels import tallies
 
 
@@ -29,16 +29,20 @@ class Average(Single):
 
     def measure(self, batch: Batch) -> Reading:
         low, high = batch.read(self.quantity, self.column)
+        under, over = self.side.read(batch, self.column) if self.side else (None, None)
+        least, most, lowest_side, highest_side, *moments = tallies.moments(low, over)
+        if low is high and under is over:
+            extents = extent_from(least, most, batch.start) + extent_from(lowest_side, highest_side, batch.start)
+            return [*extents, *moments, *moments[2:]]
         reading = extent_of((low, high), batch.start, finite=True)
-        if self.side:
-            under, over = self.side.read(batch, self.column)
-            reading += extent_of((under, over), batch.start, finite=True)
-            reading += tallies.moments(under if under is over else (under + over) / 2)
-            low, high = (low - over,) * 2 if low is high and under is over else (low - over, high - under)
-        else:
+        if under is None or over is None:
             reading += [0.0, 0.0, NOWHERE, 0.0, 0.0]
-        moments = tallies.moments(low)
-        return [*reading, *moments, *(moments if low is high else tallies.moments(high))]
+        else:
+            reading += [
+                *extent_of((under, over), batch.start, finite=True),
+                *tallies.moments((under + over) / 2, None)[-2:],
+            ]
+        return [*reading, *moments[2:], *tallies.moments(high, under)[-2:]]
 
     def merge(self, first: Reading, n_first: int, second: Reading, n_second: int) -> Reading:
         extents = merge_extents(first, second) + merge_extents(first[3:], second[3:])

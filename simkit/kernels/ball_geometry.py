@@ -21,6 +21,7 @@ from simkit.kernels.vectors import (
 )
 
 TINY = 1e-300
+_MOST_NEWTON_STEPS = 40
 
 
 @inline
@@ -44,7 +45,7 @@ def signs(vector: Scalar, zero: Scalar) -> Scalar:
     return minus(exceeds(vector, zero), exceeds(zero, vector))
 
 
-@borrowing_kernel
+@inline
 def shrink(points: Floats, order: float) -> None:
     """Draw any point that is outside the ball straight back towards the origin."""
     factor = divided(spread(points, 1.0), larger(norms(points, order), spread(points, 1.0)))
@@ -53,31 +54,68 @@ def shrink(points: Floats, order: float) -> None:
 
 
 @inline
-def _threshold(points: Floats, spare: Floats) -> Scalar:
-    """What to take off each coordinate's size to leave an l1 norm of 1: Michelot's iteration, which rises to it."""
-    zero, one = spread(points, 0.0), spread(points, 1.0)
-    cut = zero
+def _ease(eases: Floats, j: int) -> Scalar:
+    return spread(eases, eases[j] if eases.size else 1.0)
+
+
+@inline
+def _threshold(points: Floats, eases: Floats, spare: Floats) -> Scalar:
+    """How many eases to take off each size to leave an l1 norm of 1: Michelot's iteration, which rises to it."""
+    cut = zero = spread(points, 0.0)
     while True:
-        total = count = zero
-        for at in range(0, points.size, WIDTH):
-            size = magnitude(load(points, at))
-            total, count = plus(total, times(size, exceeds(size, cut))), plus(count, exceeds(size, cut))
-        raised = divided(minus(total, one), larger(count, one))
+        total, weight = spread(points, -1.0), zero
+        for j in range(points.size // WIDTH):
+            size, ease = magnitude(load(points, j * WIDTH)), _ease(eases, j)
+            counts = exceeds(size, times(cut, ease))
+            total, weight = plus(total, times(size, counts)), plus(weight, times(ease, counts))
+        raised = divided(total, larger(weight, spread(points, TINY)))
         if not any_lane(exceeds(raised, cut), spare):
             return cut
         cut = larger(raised, cut)
 
 
-@borrowing_kernel
-def project(points: Floats, order: float, spare: Floats) -> None:
-    """Move to the nearest points of the ball."""
+@inline
+def project(points: Floats, order: float, eases: Floats, spare: Floats) -> None:
+    """Move to the nearest points of the ball.
+
+    On an l1 ball, a squared move along an axis is divided by that axis's ease, unless `eases` is empty.
+    """
     if order != 2:
-        zero, limit = spread(points, 0.0), _threshold(points, spare) if order == 1 else spread(points, 1.0)
-        for at in range(0, points.size, WIDTH):
-            clipped = smaller(larger(load(points, at), minus(zero, limit)), limit)
-            store(points, at, minus(load(points, at), clipped) if order == 1 else clipped)
+        zero, cut = spread(points, 0.0), _threshold(points, eases, spare) if order == 1 else spread(points, 1.0)
+        for j in range(points.size // WIDTH):
+            point, limit = load(points, j * WIDTH), times(cut, _ease(eases, j)) if order == 1 else cut
+            clipped = smaller(larger(point, minus(zero, limit)), limit)
+            store(points, j * WIDTH, minus(point, clipped) if order == 1 else clipped)
     if order != np.inf:
         shrink(points, order)
+
+
+@inline
+def project_on_round(points: Floats, eases: Floats, price: Scalar, going: Scalar, spare: Floats) -> Scalar:
+    """The same with eases on an l2 ball, very nearly, in the lanes that are `going`.
+
+    The nearest point is x / (1 + price * ease). From a guess, Moré and Sorensen's Newton steps (1983) find the price.
+    """
+    zero, one, tiny = spread(points, 0.0), spread(points, 1.0), spread(points, TINY)
+    price = times(price, going)
+    for _ in range(_MOST_NEWTON_STEPS):
+        square = fall = zero
+        for j in range(eases.size):
+            share = divided(one, plus(one, times(price, _ease(eases, j))))
+            point = times(load(points, j * WIDTH), share)
+            term = times(point, point)
+            square, fall = plus(square, term), plus(fall, times(term, times(share, _ease(eases, j))))
+        excess, old = minus(root(square), one), price
+        price = larger(plus(price, times(times(going, excess), divided(square, larger(fall, tiny)))), zero)
+        going = times(times(going, exceeds(magnitude(excess), spread(points, 1e-3))), exceeds(plus(old, price), zero))
+        if not any_lane(going, spare):
+            break
+    for j in range(eases.size):
+        store(points, j * WIDTH, divided(load(points, j * WIDTH), plus(one, times(price, _ease(eases, j)))))
+    factor = divided(one, larger(larger(norms(points, 2.0), minus(one, exceeds(price, zero))), tiny))
+    for at in range(0, points.size, WIDTH):
+        store(points, at, times(load(points, at), factor))
+    return price
 
 
 @borrowing_kernel
@@ -102,5 +140,5 @@ def move_rows(vectors: Floats, order: float, to_farthest: bool) -> None:
         if to_farthest:
             align(lanes, order, lanes)
         else:
-            project(lanes, order, spare)
+            project(lanes, order, spare[:0], spare)
         write_rows(lanes, first, vectors)

@@ -15,7 +15,7 @@ import numpy as np
 from simkit.kernels.ball_geometry import TINY, align, dual_order, norms, shrink, signs
 from simkit.kernels.compile import Floats, Scalar, borrowing_kernel, inline, kernel
 from simkit.kernels.lanes import dots, new_lanes, read_rows
-from simkit.kernels.linear_predictions import CHUNK, Group, find_risks, group_of, predict, pull_back
+from simkit.kernels.linear_predictions import CHUNK, Examples, Group, find_risks, group_of, new_room, predict, pull_back
 from simkit.kernels.losses import loss_slopes, loss_values
 from simkit.kernels.vector_sums import WIDTH
 from simkit.kernels.vectors import divided, larger, load, magnitude, minus, plus, smaller, spread, store, times
@@ -180,7 +180,7 @@ def _search(
 def suprema(
     loss: int,
     order: float,
-    examples: tuple[Floats, Floats, Floats],
+    examples: Examples,
     sizes: tuple[Floats, Floats],
     accuracy: float,
     most_boxes: int,
@@ -200,8 +200,9 @@ def suprema(
         new_lanes(d),
         new_lanes(2),
     )
+    room = new_room(targets.size)
     for first in range(0, len(weights), WIDTH):
-        group = group_of(loss, features, targets, weights, first)
+        group = group_of(loss, features, targets, weights, first, room)
         lows, highs = _search(group, order, sizes, work, accuracy, most_boxes)
         for lane in range(min(WIDTH, len(weights) - first)):
             bounds[0, first + lane], bounds[1, first + lane] = lows[lane], highs[lane]

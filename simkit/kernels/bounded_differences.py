@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from simkit.kernels.compile import Floats, Scalar, Words, inline, kernel
+from simkit.kernels.compile import Floats, Scalar, Words, aligned, inline, kernel
 from simkit.kernels.draws import below
 from simkit.kernels.generator import BLOCK, LANES, SCRATCH, draw_block
+from simkit.kernels.vector_sums import plus_where
+from simkit.kernels.vectors import load, spread, store
 
 
 @inline
@@ -16,7 +18,7 @@ def _after_throw(empty: Scalar, word: Scalar, bins: int) -> Scalar:
 @kernel
 def empty_bin_counts(state: Words, out: Floats, n: int, bins: int) -> None:
     """The number of bins left empty by n throws."""
-    empty = np.empty(LANES, np.int64)
+    empty = aligned(LANES, np.int64)
     for start in range(0, out.size, LANES):
         empty[:] = bins
         for done in range(0, n, BLOCK // LANES):
@@ -26,7 +28,7 @@ def empty_bin_counts(state: Words, out: Floats, n: int, bins: int) -> None:
                 for lane in range(LANES):
                     empty[lane] = _after_throw(empty[lane], state[np.uint64(SCRATCH + throw * LANES + lane)], bins)
         for lane in range(min(LANES, out.size - start)):
-            out[start + lane] = empty[lane]
+            out[np.uint64(start + lane)] = empty[lane]
 
 
 @kernel
@@ -64,21 +66,34 @@ def empty_bin_law(n: int, bins: int) -> Floats:
     return masses[:-1]
 
 
+@inline
+def _add_heads(words: Words, weights: Floats, totals: Floats) -> None:
+    for half in range(2):
+        a, b = load(totals, 32 * half), load(totals, 32 * half + 8)
+        c, d = load(totals, 32 * half + 16), load(totals, 32 * half + 24)
+        for coin in range(weights.size):
+            bits, weight = words[coin] >> np.uint64(32 * half), spread(totals, weights[coin])
+            a, b = plus_where(a, weight, bits), plus_where(b, weight, bits >> np.uint64(8))
+            c, d = plus_where(c, weight, bits >> np.uint64(16)), plus_where(d, weight, bits >> np.uint64(24))
+        for quarter, sums in enumerate((a, b, c, d)):
+            store(totals, 32 * half + 8 * quarter, sums)
+
+
 @kernel
 def weighted_heads(state: Words, out: Floats, weights: Floats) -> None:
     """Sums of the weights whose fair coins show heads. A word holds one coin for each of 64 sums."""
-    totals = np.empty(64)
+    totals, used = aligned(64), BLOCK
     for start in range(0, out.size, 64):
         totals[:] = 0.0
         for done in range(0, weights.size, BLOCK):
             count = min(BLOCK, weights.size - done)
-            draw_block(state, count)
-            for coin in range(count):
-                word, weight = state[SCRATCH + coin], weights[done + coin]
-                for bit in range(totals.size):
-                    totals[bit] += weight if np.int64(word << np.uint64(bit)) < 0 else 0.0
+            if used + count > BLOCK:
+                draw_block(state, BLOCK)
+                used = 0
+            _add_heads(state[SCRATCH + used :], weights[done : done + count], totals)
+            used += count
         for bit in range(min(64, out.size - start)):
-            out[start + bit] = totals[bit]
+            out[np.uint64(start + bit)] = totals[bit]
 
 
 @kernel

@@ -11,6 +11,7 @@ import numpy as np
 from filelock import FileLock
 from numba import njit
 from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -33,11 +34,12 @@ class _LockedCache(FunctionCache):  # type: ignore[misc]
             super().save_overload(sig, data)
 
 
-def _compiled(function: Function, fastmath: set[str]) -> Function:
+def _compiled(function: Function, fastmath: set[str], is_kept: bool = True) -> Function:
     function.__qualname__ = f"{function.__name__}_{_SOURCES.hexdigest()[:12]}"
     dispatcher = njit(fastmath=fastmath, **_OPTIONS)(function)
-    with suppress(RuntimeError):  # nowhere to write: compile in each process
-        dispatcher._cache = _LockedCache(function)
+    if is_kept:
+        with suppress(RuntimeError):  # nowhere to write: compile in each process
+            dispatcher._cache = _LockedCache(function)
     return cast(Function, dispatcher)
 
 
@@ -46,9 +48,9 @@ def kernel(function: Function) -> Function:
     return _compiled(function, {"contract"})
 
 
-def summing_kernel(function: Function) -> Function:
+def summing_kernel(function: Function, *, is_kept: bool = True) -> Function:
     """A `kernel` whose sums LLVM may reorder, which it needs in order to vectorise them."""
-    return _compiled(function, {"contract", "reassoc", "nsz"})
+    return _compiled(function, {"contract", "reassoc", "nsz"}, is_kept)
 
 
 def borrowing_kernel(function: Function) -> Function:
@@ -69,7 +71,10 @@ def template(function: Function) -> Function:
 
 
 def aligned(size: int, dtype: Any = np.float64) -> NDArray[Any]:
-    """An uninitialised array that starts on a cache line, so that no vector load straddles two."""
-    raw = np.empty(size * np.dtype(dtype).itemsize + 64, np.uint8)
-    start = -raw.__array_interface__["data"][0] % 64
-    return np.asarray(raw[start : start + raw.size - 64].view(dtype))
+    """An uninitialised array that starts on a cache line, so that no vector load straddles two. Kernels may call it."""
+    raw = np.empty(size + 64, dtype)
+    start = -np.int64(raw.ctypes.data) % 64 // raw.itemsize
+    return raw[start : start + size]
+
+
+register_jitable(aligned)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simkit.kernels.compile import Floats, Scalar, Words, inline, kernel, summing_kernel
+from simkit.kernels.compile import Floats, Scalar, Words, inline, summing_kernel
 from simkit.kernels.draws import unit
 from simkit.kernels.elementary import log
 from simkit.kernels.generator import BLOCK, SCRATCH, draw_block
@@ -22,21 +22,9 @@ def _least_risk(loss: int, eta: Scalar) -> Scalar:
 
 
 @inline
-def _fill_excesses(loss: int, eta: Floats, scores: Floats, scale: float, out: Floats) -> None:
-    for k in range(out.size):
-        risk = eta[k] * loss_value(loss, scores[k], 1.0) + (1 - eta[k]) * loss_value(loss, scores[k], -1.0)
-        out[k] = scale * (risk - _least_risk(loss, eta[k]))
-
-
-@kernel
-def excesses(loss: int, eta: Floats, scores: Floats, scale: float, out: Floats) -> None:
-    """Each score's conditional risk, less the least that any score has."""
-    if loss == LOGISTIC:
-        _fill_excesses(LOGISTIC, eta, scores, scale, out)
-    elif loss == EXPONENTIAL:
-        _fill_excesses(EXPONENTIAL, eta, scores, scale, out)
-    else:
-        _fill_excesses(loss, eta, scores, scale, out)
+def excess(loss: int, eta: Scalar, score: Scalar) -> Scalar:
+    """A score's conditional risk, less the least that any score has."""
+    return eta * loss_value(loss, score, 1.0) + (1 - eta) * loss_value(loss, score, -1.0) - _least_risk(loss, eta)
 
 
 @summing_kernel

@@ -3,15 +3,15 @@
 import numpy as np
 
 from simkit.kernels.alias import alias_draws
-from simkit.kernels.compile import Floats, Scalar, Words, inline, kernel
+from simkit.kernels.compile import Floats, Scalar, Words, aligned, inline, kernel
 from simkit.kernels.generator import BLOCK, SCRATCH, draw_block
-from simkit.kernels.multinomial import CHUNK, binomials
+from simkit.kernels.multinomial import CHUNK, binomials, new_work
 
 
 @kernel
 def counts_by_draws(state: Words, out: Floats, n: int, outcomes: int, table: tuple[Words, Floats]) -> None:
     """From an alias table of the outcomes' numbers."""
-    drawn, row, left, total = np.empty(BLOCK), 0, n, out.size // outcomes * n
+    drawn, row, left, total = aligned(BLOCK), 0, n, out.size // outcomes * n
     out[:] = 0.0
     for start in range(0, total, BLOCK):
         count = min(BLOCK, total - start)
@@ -22,24 +22,20 @@ def counts_by_draws(state: Words, out: Floats, n: int, outcomes: int, table: tup
 
 
 @kernel
-def _draw_binomials(state: Words, trials: Floats, p: float, counts: Floats) -> None:
-    binomials(state, trials, min(p, 1 - p), counts, np.empty(trials.size, np.int64))
-    for index in range(trials.size if p > 0.5 else 0):
-        counts[index] = trials[index] - counts[index]
-
-
-@kernel
 def counts_by_binomials(state: Words, out: Floats, n: int, chances: Floats) -> None:
     """`chances[i]` is that of outcome i among the outcomes from i on."""
-    rows, trials, counts = out.size // chances.size, np.empty(CHUNK), np.empty(CHUNK)
+    rows, trials, counts = out.size // chances.size, aligned(CHUNK), aligned(CHUNK)
+    work = new_work()
     for start in range(0, rows, CHUNK):
         count = min(CHUNK, rows - start)
         trials[:] = n
         for which in range(chances.size):
-            _draw_binomials(state, trials[:count], chances[which], counts)
+            p = chances[which]
+            binomials(state, trials[:count], min(p, 1 - p), counts, work)
             for index in range(count):
-                out[np.uint64((start + index) * chances.size + which)] = counts[index]
-                trials[index] -= counts[index]
+                found = trials[index] - counts[index] if p > 0.5 else counts[index]
+                out[np.uint64((start + index) * chances.size + which)] = found
+                trials[index] -= found
 
 
 @inline
@@ -53,7 +49,7 @@ def set_bits(word: Scalar) -> Scalar:
 @kernel
 def sums_of_signs(state: Words, out: Floats, counts: Floats) -> None:
     """For each count, a sum of that many fair signs: the bits of one word, where they are enough."""
-    places, many, heads = np.empty(CHUNK, np.int64), np.empty(CHUNK), np.empty(CHUNK)
+    places, many, heads, work = aligned(CHUNK, np.int64), aligned(CHUNK), aligned(CHUNK), new_work()
     for start in range(0, out.size, CHUNK):
         sums, tosses, found, too_many = out[start : start + CHUNK], counts[start : start + CHUNK], 0, False
         draw_block(state, sums.size)
@@ -63,8 +59,8 @@ def sums_of_signs(state: Words, out: Floats, counts: Floats) -> None:
             too_many |= tosses[index] > 63
         if too_many:
             for index in range(sums.size):
-                places[found], many[found] = index, tosses[index]
+                places[np.uint64(found)], many[np.uint64(found)] = index, tosses[index]
                 found += tosses[index] > 63
-            _draw_binomials(state, many[:found], 0.5, heads)
+            binomials(state, many[:found], 0.5, heads, work)
             for index in range(found):
-                sums[places[index]] = 2 * heads[index] - many[index]
+                sums[np.uint64(places[index])] = 2 * heads[index] - many[index]

@@ -81,6 +81,18 @@ def exponentials(state: Words, out: Floats, scale: float) -> None:
     _fill(state, out, _exponential, scale)
 
 
+@inline
+def _cut_exponential(word: Scalar, law: tuple[float, float, float]) -> Scalar:
+    mass, shift, scale = law
+    return shift - scale * log(1 - mass * unit(word))
+
+
+@kernel
+def cut_exponentials(state: Words, out: Floats, rate: float, shift: float, gain: float) -> None:
+    """shift + gain * x, where the density of x on [0, 1] is in proportion to exp(-rate * x)."""
+    _fill(state, out, _cut_exponential, (-np.expm1(-rate), shift, gain / rate))
+
+
 @kernel
 def paretos(state: Words, out: Floats, shape: float) -> None:
     for start in range(0, out.size, BLOCK):

@@ -1,21 +1,39 @@
 """Logarithm, exponential and a point on the circle, as branch-free polynomials: libm's would stop vectorisation."""
 
 import math
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from simkit.kernels.compile import Scalar, inline
 
-_LOG_2 = math.log(2)
+_LOG_2, _TINY = math.log(2), np.finfo(float).tiny
 _LOG_2_HEAD = float.fromhex("0x1.62e42fee00000p-1")  # few enough bits that a multiple of it is exact
 _LOG_2_TAIL = 1.9082149292705877e-10
+_ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves a whole number, plus the bias of an exponent, in the last bits
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _ROOT_HALF_BITS_32 = int(np.float32(math.sqrt(0.5)).view(np.int32))
 
-# Taylor coefficients, highest power first.
-_ATANH = tuple(2 / (2 * k + 1) for k in reversed(range(10)))
-_EXPM1 = tuple(1 / math.factorial(k) for k in reversed(range(1, 14)))
-_ATANH_32 = tuple(np.float32(c) for c in _ATANH[-5:])
+
+def _economised(series: list[float], terms: int, low: float, high: float) -> tuple[float, ...]:
+    """So many coefficients, highest power first, that stand in for a power series on [low, high] and are exact at 0.
+
+    Each power beyond them is traded for lower ones by way of Chebyshev's polynomial, whose roots are its nodes.
+    """
+    rest = np.array(series[:0:-1])
+    while rest.size >= terms:
+        nodes = np.cos(np.pi * (np.arange(1, rest.size) - 0.5) / (rest.size - 1))
+        rest = (rest - rest[0] * np.poly((low + high + (high - low) * nodes) / 2))[1:]
+    return *rest.tolist(), series[0]
+
+
+_ATANH_SERIES = [2 / (2 * k + 1) for k in range(12)]  # of 2 atanh(r) / r, in r²
+ATANH = _economised(_ATANH_SERIES, 8, 0.0, 0.0295)
+_EXPM1 = _economised([1 / math.factorial(k) for k in range(1, 16)], 11, -_LOG_2 / 2, _LOG_2 / 2)
+_ATANH_32 = tuple(map(np.float32, _economised(_ATANH_SERIES, 4, 0.0, 0.0295)))
 _SINE_32 = tuple(np.float32((-1) ** k / math.factorial(2 * k + 1)) for k in reversed(range(5)))
 _COSINE_32 = tuple(np.float32((-1) ** k / math.factorial(2 * k)) for k in reversed(range(5)))
 
@@ -35,30 +53,63 @@ def log(x: Scalar) -> Scalar:
     exponent = (bits - _ROOT_HALF_BITS) >> 52
     mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
     ratio = (mantissa - 1.0) / (mantissa + 1.0)
-    return np.float64(np.int32(exponent)) * _LOG_2 + ratio * polynomial(_ATANH, ratio * ratio)
+    return np.float64(np.int32(exponent)) * _LOG_2 + ratio * polynomial(ATANH, ratio * ratio)
+
+
+@inline
+def log1p(x: Scalar) -> Scalar:
+    rounded = 1.0 + x
+    return log(rounded) + (x - (rounded - 1.0)) / rounded
+
+
+@inline
+def floored_log(x: float) -> float:
+    """Of a finite number that is not negative. A 0 counts as the least normal number."""
+    return float(log(x if x > _TINY else _TINY)) + (x - x)  # a NaN stays one
 
 
 @inline
 def _split_exp(x: Scalar) -> tuple[Scalar, Scalar]:
-    """exp(x) as power * (1 + rest). The power is 0 below about -709, and infinite above about 709.4."""
+    """exp(x) as scale * (1 + rest). The scale is 0 below about -709, and infinite above about 709.4."""
     x = -709.0 if x < -709.0 else x
     x = 709.7 if x > 709.7 else x
-    exponent = np.floor(x * (1 / _LOG_2) + 0.5)
+    biased = x * (1 / _LOG_2) + _ROUNDER  # `floor` has no vector form on older processors
+    exponent = biased - _ROUNDER
     reduced = x - exponent * _LOG_2_HEAD - exponent * _LOG_2_TAIL
-    biased = np.float64(exponent + (2.0**52 + 1023)).view(np.int64)
-    return np.int64(biased << 52).view(np.float64), reduced * polynomial(_EXPM1, reduced)
+    return np.int64(np.float64(biased).view(np.int64) << 52).view(np.float64), reduced * polynomial(_EXPM1, reduced)
 
 
 @inline
 def exp(x: Scalar) -> Scalar:
-    power, rest = _split_exp(x)
-    return power * (1.0 + rest)
+    scale, rest = _split_exp(x)
+    return scale * (1.0 + rest)
+
+
+@inline
+def raised(x: float, exponent: float) -> float:
+    """For x as in `floored_log`. The exponent may be infinite."""
+    result: float = exp(exponent * floored_log(x))
+    return 1.0 if x == 1 else result
 
 
 @inline
 def expm1(x: Scalar) -> Scalar:
-    power, rest = _split_exp(x)
-    return rest if power == 1.0 else power * (1.0 + rest) - 1.0
+    scale, rest = _split_exp(x)
+    return rest if scale == 1.0 else scale * (1.0 + rest) - 1.0
+
+
+def _maximum(_: Any, left: Any, right: Any) -> Any:
+    """NaN if either is. LLVM can vectorise a running maximum only in this form."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        double = ir.DoubleType()
+        function = builder.module.declare_intrinsic("llvm.maximum", [double], ir.FunctionType(double, [double] * 2))
+        return builder.call(function, arguments)
+
+    return types.float64(types.float64, types.float64), build
+
+
+maximum: Any = intrinsic(_maximum)
 
 
 @inline

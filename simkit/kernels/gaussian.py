@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from simkit.kernels.compile import Floats, Scalar, Words, inline, kernel
+from simkit.kernels.compile import Floats, Scalar, Words, aligned, inline, kernel
 from simkit.kernels.draws import standard_exponential, unit
 from simkit.kernels.elementary import circle_32, exp, log, log_32
 from simkit.kernels.generator import BLOCK, LANES, SCRATCH, advance, draw_block, next_word
@@ -62,11 +62,11 @@ def _redraw_far_tail(state: Words, halves: Scalar, pairs: int) -> None:
 
 
 @kernel
-def gammas(state: Words, out: Floats, shape: float) -> None:
+def gammas(state: Words, out: Floats, shape: float, shift: float, gain: float) -> None:
     """Marsaglia and Tsang's rejection method, for a shape of at least 1: propose a block, then keep the accepted."""
     centre = shape - 1 / 3
     spread = 1 / np.sqrt(9 * centre)
-    proposals = np.empty(BLOCK)
+    proposals = aligned(BLOCK)
     filled = 0
     while filled < out.size:
         count = min(BLOCK, out.size - filled)
@@ -78,17 +78,17 @@ def gammas(state: Words, out: Floats, shape: float) -> None:
             margin = z * z / 2 + centre * (1 - cube + log(cube)) - log(unit(state[SCRATCH + index]))
             proposals[index] = centre * cube if (cube > 0) & (margin > 0) else -1.0
         for index in range(count):
-            out[np.uint64(filled)] = proposals[index]
+            out[np.uint64(filled)] = shift + gain * proposals[index]
             filled += proposals[index] > 0
 
 
 @kernel
 def betas(state: Words, out: Floats, a: float, b: float) -> None:
-    others, log_odds = np.empty(BLOCK), np.empty(BLOCK)
+    others, log_odds = aligned(BLOCK), aligned(BLOCK)
     for start in range(0, out.size, BLOCK):
         part = out[start : start + BLOCK]
-        gammas(state, part, a + (a < 1))
-        gammas(state, others[: part.size], b + (b < 1))
+        gammas(state, part, a + (a < 1), 0.0, 1.0)
+        gammas(state, others[: part.size], b + (b < 1), 0.0, 1.0)
         if min(a, b) < 1:
             # Gamma(a) is Gamma(a + 1) * U^(1/a). Only the ratio is formed, since both factors may underflow.
             log_odds[:] = 0.0

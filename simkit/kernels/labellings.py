@@ -5,7 +5,7 @@ import numpy as np
 from simkit.kernels.compile import Floats, Integers, Words, inline, kernel
 from simkit.kernels.counts import set_bits
 
-_GOLDEN = 0x9E3779B97F4A7C15  # 2^64 over the golden ratio, whose multiples spread any keys evenly
+GOLDEN = 0x9E3779B97F4A7C15  # 2^64 over the golden ratio, whose multiples spread any keys evenly
 
 
 @kernel
@@ -84,7 +84,7 @@ def count_distinct(labellings: Integers) -> Floats:
         count = 0
         for column in range(labellings.shape[1]):
             key = labellings[row, column]
-            slot = np.uint64(key ^ key >> 29) * np.uint64(_GOLDEN) >> np.uint64(64 - bits)
+            slot = np.uint64(key ^ key >> 29) * np.uint64(GOLDEN) >> np.uint64(64 - bits)
             while (owners[slot] == row) & (keys[slot] != key):
                 slot = (slot + np.uint64(1)) & np.uint64((1 << bits) - 1)
             count += owners[slot] != row

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simkit.kernels.compile import Floats, Scalar, inline, kernel
+from simkit.kernels.compile import Floats, Scalar, aligned, inline, kernel
 from simkit.kernels.vector_sums import WIDTH
 from simkit.kernels.vectors import load, plus, spread, store, times
 
@@ -10,9 +10,10 @@ from simkit.kernels.vectors import load, plus, spread, store, times
 @kernel
 def new_lanes(rows: int) -> Floats:
     """Zeros that start on a cache line."""
-    raw = np.zeros((rows + 1) * WIDTH)
-    start = -np.int64(raw.ctypes.data) // 8 % WIDTH
-    return raw[start : start + rows * WIDTH]
+    lanes = aligned(rows * WIDTH)
+    for at in range(lanes.size):
+        lanes[at] = 0.0
+    return lanes
 
 
 @inline

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simkit.kernels.compile import Floats, Integers, Scalar, borrowing_kernel, inline, kernel
+from simkit.kernels.compile import Floats, Integers, Scalar, borrowing_kernel, inline
 from simkit.kernels.lanes import add_multiple, dots, new_lanes
 from simkit.kernels.losses import loss_slopes, loss_values
 from simkit.kernels.vector_sums import WIDTH
 from simkit.kernels.vectors import load, plus, spread, store, times
 
+Examples = tuple[Floats, Floats, Floats]  # features, targets, and rows of weights
 CHUNK = 64  # examples at a time: their features stay in cache between a prediction and a gradient
 _TILE = 4
 
@@ -27,19 +28,29 @@ class Group(NamedTuple):
     terms: Floats
 
 
-@kernel
-def group_of(loss: int, features: Floats, targets: Floats, weights: Floats, first: int) -> Group:
+@inline
+def new_room(examples: int) -> tuple[Integers, Floats, Floats]:
+    """For one group at a time."""
+    return np.zeros(examples + _TILE, np.int64), new_lanes(examples + _TILE), new_lanes(3 * CHUNK)
+
+
+@inline
+def group_of(loss: int, features: Floats, targets: Floats, weights: Floats, first: int, room: Scalar) -> Group:
     """For the rows of `weights` from `first` on. Spare lanes, and the padding of the last tile, weigh nothing."""
-    seen, lanes, count = np.zeros(targets.size + _TILE, np.int64), new_lanes(targets.size + _TILE), 0
+    (seen, lanes, scratch), count, zero = room, 0, spread(targets, 0.0)
     for k in range(targets.size):
         counts = False
+        store(lanes, count * WIDTH, zero)
         for lane in range(min(WIDTH, len(weights) - first)):
             weight = lanes[np.uint64(count * WIDTH + lane)] = weights[np.uint64(first + lane), k]
             counts |= weight != 0
-        seen[count] = k
+        seen[np.uint64(count)] = k
         count += counts
-    count += -count % _TILE
-    size, scratch = min(count, CHUNK) * WIDTH, new_lanes(3 * min(count, CHUNK))
+    while count % _TILE:
+        store(lanes, count * WIDTH, zero)
+        seen[count] = 0
+        count += 1
+    size = CHUNK * WIDTH
     chunk = scratch[:size], scratch[size : 2 * size], scratch[2 * size :]
     return Group(loss, features, targets, seen[:count], lanes[: count * WIDTH], *chunk)
 
@@ -108,7 +119,7 @@ def find_risks(group: Group, weights: Floats, points: Floats, out: Floats) -> No
 def find_gradients(group: Group, points: Floats, penalty: float, out: Floats) -> None:
     """Of the weighted losses plus penalty |x|²/2."""
     for index in range(out.size):
-        out[index] = penalty * points[index]
+        out[index] = penalty * points[index] if points.size else 0.0
     for start in range(0, group.seen.size, CHUNK):
         slopes = group.terms[: predict(group, start, points)]
         loss_slopes(group.loss, group.predictions, group.labels, slopes)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from simkit.kernels.compile import Floats, Scalar, borrowing_kernel, inline, kernel
-from simkit.kernels.elementary import exp, polynomial
+from simkit.kernels.elementary import ATANH, exp, polynomial
 
 ZERO_ONE, SQUARE, HINGE, SQUARED_HINGE, LOGISTIC, EXPONENTIAL, ABSOLUTE = range(7)
-_LOG_2, _ATANH = float(np.log(2)), tuple(2 / (2 * k + 1) for k in reversed(range(10)))
+_LOG_2 = float(np.log(2))
 _RUN = 1024  # targets laid out at a time
 
 
@@ -15,7 +15,7 @@ def _softplus(x: Scalar, small: Scalar) -> Scalar:
     """log(1 + exp(x)), given s = exp(-|x|): log(1 + s) = 2 atanh(s / (s + 2)) = log 2 + 2 atanh((s - 1) / (s + 3))."""
     halved = 1.0 if small > 0.4142 else 0.0
     ratio = (small - halved) / (small + (2.0 + halved))
-    return (x if x > 0 else 0.0) + (halved * _LOG_2 + ratio * polynomial(_ATANH, ratio * ratio))
+    return (x if x > 0 else 0.0) + (halved * _LOG_2 + ratio * polynomial(ATANH, ratio * ratio))
 
 
 @inline

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from simkit.kernels.compile import Floats, Integers, Words, kernel
 from simkit.kernels.draws import below
 from simkit.kernels.generator import BLOCK, SCRATCH, draw_block
+from simkit.kernels.labellings import GOLDEN
 
 
 @kernel
@@ -58,3 +59,33 @@ def weighted_losses(losses: NDArray[Any], drawn: Integers, weights: Floats) -> F
                 for column in range(losses.shape[1]):
                     sums[row, column] += weight * losses[example, column]
     return sums
+
+
+@kernel
+def distinct_rows(matrix: Floats) -> tuple[Integers, Integers]:
+    """Where each distinct row first stands, and each row's place among those."""
+    words, bits = matrix.view(np.uint64), int(np.log2(len(matrix) + 1)) + 2
+    slots, firsts, places, count = (
+        np.full(1 << bits, -1),
+        np.empty(len(words), np.int64),
+        np.empty(len(words), np.int64),
+        0,
+    )
+    for row in range(len(words)):
+        key = np.uint64(0)
+        for column in range(words.shape[1]):
+            word = words[row, column]
+            key = (key + (word ^ word >> np.uint64(32))) * np.uint64(GOLDEN)
+        slot = key >> np.uint64(64 - bits)
+        while slots[slot] >= 0:
+            differences = np.uint64(0)
+            for column in range(words.shape[1]):
+                differences |= words[row, column] ^ words[np.uint64(firsts[np.uint64(slots[slot])]), column]
+            if not differences:
+                break
+            slot = (slot + np.uint64(1)) & np.uint64((1 << bits) - 1)
+        if slots[slot] < 0:
+            slots[slot], firsts[count] = count, row
+            count += 1
+        places[row] = slots[slot]
+    return firsts[:count], places

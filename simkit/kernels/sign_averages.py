@@ -3,6 +3,7 @@
 import numpy as np
 
 from simkit.kernels.compile import Floats, Words, kernel
+from simkit.kernels.counts import set_bits
 from simkit.kernels.draws import signs
 from simkit.kernels.lanes import new_lanes
 from simkit.kernels.vector_sums import WIDTH
@@ -48,3 +49,15 @@ def mean_largest_sums(offsets: Floats, vectors: Floats) -> Floats:
         store(means, first, total)
     means /= 2.0**n
     return means
+
+
+@kernel
+def add_agreements(packed: Words, count: int, sums: Floats) -> None:
+    """Below the diagonal, add the inner products of vectors of `count` signs, packed as [vector, replicate, word]."""
+    for i in range(len(packed)):
+        for j in range(i):
+            for k in range(packed.shape[1]):
+                differences = 0
+                for word in range(packed.shape[2]):
+                    differences += set_bits(packed[i, k, word] ^ packed[j, k, word])
+                sums[i, j, k] += count - 2 * differences

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simkit.kernels.compile import Floats, Integers, Scalar, Words, inline, kernel
+from simkit.kernels.compile import Floats, Integers, Scalar, Words, aligned, inline, kernel
 from simkit.kernels.vectors import BYTES, both, larger, load, minus, plus, popcount, spread, store, times
 
 LARGEST, L1, L2_SQUARED, L_INFINITY = range(4)  # what to make of each vector of sums
@@ -21,15 +21,16 @@ _COLUMNS_PACKED = 1024  # at a time
 @inline
 def _lines(count: int, like: NDArray[Any]) -> NDArray[Any]:
     """Zeros that fill `count` whole cache lines."""
-    raw = np.zeros((count + 1) * BYTES // like.itemsize, like.dtype)
-    return raw[-np.int64(raw.ctypes.data) % BYTES // like.itemsize :]
+    lines = aligned(count * BYTES // like.itemsize, like.dtype)
+    lines[:] = 0
+    return lines
 
 
 @kernel
 def pack_columns(matrix: NDArray[Any], low: Scalar, high: Scalar, masks: Words) -> bool:
     """Set a bit in row j of `masks` wherever column j equals `high`. Give up if some entry is neither value."""
     n, m = matrix.shape
-    words = np.empty(_COLUMNS_PACKED, np.uint64)
+    words = aligned(_COLUMNS_PACKED, np.uint64)
     for first in range(0, m, _COLUMNS_PACKED):
         count = min(_COLUMNS_PACKED, m - first)
         for word in range(masks.shape[1]):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simkit.kernels.compile import Floats, Words, kernel, summing_kernel
+from simkit.kernels.compile import Floats, Words, aligned, kernel
 from simkit.kernels.gaussian import gaussians
 from simkit.kernels.generator import BLOCK
 
@@ -24,23 +24,11 @@ def cdf_gaps(at: Floats, before: Floats) -> tuple[Floats, Floats]:
     return over, under
 
 
-@summing_kernel
-def add_row_moments(block: Floats, centre: float, totals: Floats, squares: Floats) -> None:
-    for row in range(block.shape[0]):
-        total = square = 0.0
-        for column in range(block.shape[1]):
-            deviation = block[row, column] - centre
-            total += deviation
-            square += deviation * deviation
-        totals[row] += total
-        squares[row] += square
-
-
 @kernel
 def column_medians(values: Floats) -> Floats:
     """Of short columns. Each pass of a bubble sort drops the largest value left, and has no branch to mispredict."""
     k, samples = values.shape
-    medians, block = np.empty(samples), np.zeros(k * _SAMPLES)
+    medians, block = np.empty(samples), aligned(k * _SAMPLES)
     for first in range(0, samples, _SAMPLES):
         count = min(_SAMPLES, samples - first)
         for row in range(k):
@@ -60,7 +48,7 @@ def column_medians(values: Floats) -> Floats:
 @kernel
 def gaussian_maxima_and_totals(state: Words, samples: int, m: int) -> Floats:
     """Two rows, for samples of m standard Gaussians that are never stored."""
-    out, draws, kept = np.empty((2, samples)), np.empty(BLOCK), np.empty(2 * _SAMPLES)
+    out, draws, kept = np.empty((2, samples)), aligned(BLOCK), aligned(2 * _SAMPLES)
     for first in range(0, samples, _SAMPLES):
         kept[:_SAMPLES], kept[_SAMPLES:] = -np.inf, 0.0
         for done in range(0, m, BLOCK // _SAMPLES):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simkit.kernels.compile import Floats, Scalar, Words, borrowing_kernel, inline, kernel, summing_kernel
+from simkit.kernels.compile import Floats, Scalar, Words, aligned, borrowing_kernel, inline, kernel, summing_kernel
 from simkit.kernels.elementary import log
 from simkit.kernels.generator import LANES, SCRATCH, advance, next_word
 
@@ -74,21 +74,21 @@ def _lane_sums(state: Words, draws: int, rate: float, mass: float, totals: Float
 
 
 @kernel
-def uniform_sums(state: Words, out: Floats, n: int, rate: float) -> None:
-    """Sums of n draws with density in proportion to exp(-rate * x) on [0, 1]; a rate of 0 is the uniform law."""
-    totals, mass = np.empty(LANES), -np.expm1(-rate)
+def uniform_sums(state: Words, out: Floats, n: int, rate: float, shift: float, gain: float) -> None:
+    """shift + gain * a sum of n draws, whose density on [0, 1] is in proportion to exp(-rate * x), or uniform."""
+    totals, mass = aligned(LANES), -np.expm1(-rate)
     for start in range(0, out.size, LANES):
         count = min(LANES, out.size - start)
         if n < 4 * LANES or (count == LANES and n < 2**24):  # a lane for each sum
             _lane_sums(state, n, rate, mass, totals)
             for lane in range(count):
-                out[np.uint64(start + lane)] = totals[lane]
+                out[np.uint64(start + lane)] = shift + gain * totals[lane]
         else:  # all lanes on one sum
             for row in range(start, start + count):
                 _lane_sums(state, n // LANES, rate, mass, totals)
-                out[row] = totals.sum()
+                total = totals.sum()
                 _lane_sums(state, 1, rate, mass, totals)
-                out[row] += totals[: n % LANES].sum()
+                out[row] = shift + gain * (total + totals[: n % LANES].sum())
 
 
 @summing_kernel
@@ -98,6 +98,19 @@ def add_row_sums(block: Floats, totals: Floats) -> None:
         for column in range(block.shape[1]):
             total += block[row, column]
         totals[row] += total
+
+
+@kernel
+def add_column_sums(block: Floats, totals: Floats) -> None:
+    for row in range(block.shape[0]):
+        for column in range(block.shape[1]):
+            totals[column] += block[row, column]
+
+
+@kernel
+def rescale(values: Floats, unit: float, origin: float) -> None:
+    for index in range(values.size):
+        values[index] = values[index] / unit - origin
 
 
 @kernel

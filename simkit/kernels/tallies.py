@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from simkit.kernels.compile import Floats, Scalar, inline, kernel, summing_kernel
+from simkit.kernels.compile import Floats, Scalar, aligned, inline, kernel, summing_kernel
 from simkit.kernels.elementary import exp
 
 ROUNDING = 1e-12
 _CHUNK = 2048
 _GLANCE = 256
+_NO_ENDS = np.int64(2**63 - 1), np.int64(-(2**63))
 _FEW_THRESHOLDS = 96  # up to here a SIMD pass for each threshold beats a binary search for each value
 
 
@@ -17,14 +18,24 @@ def _ordered(bits: Scalar) -> Scalar:
     return bits ^ ((bits >> 63) & (2**63 - 1))
 
 
+@inline
+def _widened(ends: Scalar, value: Scalar) -> Scalar:
+    key = _ordered(np.float64(value).view(np.int64))
+    return min(ends[0], key), max(ends[1], key)
+
+
+@inline
+def _floats(ends: Scalar) -> tuple[float, float]:
+    return float(np.int64(_ordered(ends[0])).view(np.float64)), float(np.int64(_ordered(ends[1])).view(np.float64))
+
+
 @kernel
 def extent(values: Floats) -> tuple[float, float]:
     """The least and the greatest value. A NaN shows up as one of them."""
-    least, most = np.int64(2**63 - 1), np.int64(-(2**63))
+    ends = _NO_ENDS
     for index in range(values.size):
-        key = _ordered(np.float64(values[index]).view(np.int64))
-        least, most = min(least, key), max(most, key)
-    return float(np.int64(_ordered(least)).view(np.float64)), float(np.int64(_ordered(most)).view(np.float64))
+        ends = _widened(ends, values[index])
+    return _floats(ends)
 
 
 @kernel
@@ -55,7 +66,7 @@ def count_reaching(values: Floats, sign: float, cuts: Floats, counts: Floats) ->
                     break
                 counts[which] += hits
         return
-    bases = np.empty(_CHUNK, np.uint64)
+    bases = aligned(_CHUNK, np.uint64)
     for start in range(0, values.size, _CHUNK):  # many binary searches in step, so that none waits for its last load
         part, span = values[start : start + _CHUNK], np.uint64(cuts.size)
         bases[:] = 0
@@ -105,16 +116,40 @@ def count_above(values: Floats, radii: Floats, scale: float, is_declared: bool) 
     return float(hits)
 
 
+@inline
+def _difference(value: Scalar, other: Scalar) -> Scalar:
+    """A subtraction that a `summing_kernel` cannot reorder."""
+    return value - other
+
+
+@inline
+def _pooled(shift: float, total: float, squares: float, count: int) -> tuple[float, float]:
+    """From the sums of the deviations from `shift`, and of their squares."""
+    return shift + total / count, (max(squares - total * (total / count), 0.0) if squares < np.inf else squares)
+
+
 @summing_kernel
-def moments(values: Floats) -> tuple[float, float]:
-    """The mean and the sum of squared deviations from it."""
-    total = squares = 0.0
+def moments(values: Floats, sides: Floats | None) -> tuple[float, ...]:
+    """In one pass: the extent of the values and of the sides, and the moments of the sides and of the differences.
+
+    Moments are a mean, and the sum of squared deviations from it. They are taken about the mean of the first few.
+    """
+    glance, shift, side_shift = min(values.size, _GLANCE), 0.0, 0.0
+    for index in range(glance):
+        side = 0.0 if sides is None else sides[index]
+        shift, side_shift = shift + (values[index] - side), side_shift + side
+    shift, side_shift = shift / glance, side_shift / glance
+    ends = side_ends = _NO_ENDS
+    total = squares = side_total = side_squares = 0.0
     for index in range(values.size):
-        total += values[index]
-    mean = total / values.size
-    for index in range(values.size):
-        squares += (values[index] - mean) ** 2
-    return mean, squares
+        side = 0.0 if sides is None else sides[index]
+        ends, side_ends = _widened(ends, values[index]), _widened(side_ends, side)
+        deviation = _difference(_difference(values[index], side), shift)
+        side_deviation = _difference(side, side_shift)
+        total, squares = total + deviation, squares + deviation**2
+        side_total, side_squares = side_total + side_deviation, side_squares + side_deviation**2
+    of_sides = _pooled(side_shift, side_total, side_squares, values.size)
+    return _floats(ends) + _floats(side_ends) + of_sides + _pooled(shift, total, squares, values.size)
 
 
 @kernel
@@ -127,7 +162,7 @@ def tilted_moments(sums: Floats, tilt: float, thresholds: Floats, out: Floats) -
             excess = sums[index] - threshold
             weight = exp(-tilt * excess)
             weights[index] = weight if excess >= 0 else 0.0
-        out[which, 0], out[which, 1] = moments(weights)
+        out[which, 0], out[which, 1] = moments(weights, None)[-2:]
 
 
 @inline

@@ -7,7 +7,7 @@ places in float64. A last point stands at 1. Every scan draws the same points fr
 import numpy as np
 from numpy.typing import NDArray
 
-from simkit.kernels.compile import Floats, Scalar, Words, inline, kernel
+from simkit.kernels.compile import Floats, Scalar, Words, aligned, borrowing_kernel, inline, kernel
 from simkit.kernels.elementary import log_32, polynomial
 from simkit.kernels.generator import BLOCK, LANES, SCRATCH, draw_block
 
@@ -37,7 +37,7 @@ def _share(bits: Scalar, power: Scalar) -> Scalar:
     return share if share < _NEARLY_ONE else _NEARLY_ONE
 
 
-@kernel
+@borrowing_kernel
 def _draw_shares(state: Words, shares: NDArray[np.float32], to_come: int) -> None:
     halves, ranks = state[SCRATCH:].view(np.uint32), min(_RANKS, to_come)
     draw_block(state, ranks * LANES // 2)
@@ -63,7 +63,7 @@ def _raise_to(kept: Floats, index: int, value: float) -> None:
 @kernel
 def sorted_points(state: Words, sets: int, n: int) -> Floats:
     """A row of n + 1 points for each data set."""
-    points, kept, shares = np.empty((sets, n + 1)), np.empty(LANES), np.empty(BLOCK, np.float32)
+    points, kept, shares = np.empty((sets, n + 1)), aligned(LANES), aligned(BLOCK, np.float32)
     for first in range(0, sets, LANES):
         kept[:] = 0.0
         for rank in range(n + 1):
@@ -77,7 +77,7 @@ def sorted_points(state: Words, sets: int, n: int) -> Floats:
 @kernel
 def set_scan(state: Words, sets: int, n: int, intervals: bool) -> Floats:
     """Rows of sup (P - P̂), sup (P̂ - P) and the greatest P where P̂ = 0, over the sets [0, t] or over intervals."""
-    out, kept, shares = np.empty((3, sets)), np.empty(_SIZE), np.empty(BLOCK, np.float32)
+    out, kept, shares = np.empty((3, sets)), aligned(_SIZE), aligned(BLOCK, np.float32)
     for first in range(0, sets, LANES):
         kept[:] = 0.0
         for rank in range(n + 1):
@@ -103,6 +103,29 @@ def set_scan(state: Words, sets: int, n: int, intervals: bool) -> Floats:
     return out
 
 
+@kernel
+def gaps_above(state: Words, sets: int, n: int, truth: float) -> Floats:
+    """From `truth` to the first point that is not below it. The words of later points are drawn, and left unused."""
+    out, kept, shares = np.empty(sets), aligned(LANES), aligned(BLOCK, np.float32)
+    for first in range(0, sets, LANES):
+        kept[:], waiting = 0.0, LANES
+        for start in range(0, n + 1, _RANKS):
+            if not waiting:
+                draw_block(state, min(_RANKS, n - start) * LANES // 2)
+                continue
+            _draw_shares(state, shares, n - start)
+            for rank in range(start, min(start + _RANKS, n + 1)):
+                for lane in range(LANES):
+                    left, point = _move_on(kept, shares, rank, lane)
+                    kept[lane] = point if (left < truth) | (rank == 0) else left
+            waiting = 0
+            for lane in range(LANES):
+                waiting += kept[lane] < truth
+        for lane in range(min(LANES, sets - first)):
+            out[np.uint64(first + lane)] = abs(kept[lane] - truth)
+    return out
+
+
 @inline
 def _draw_examples(state: Words, coins: Words, shares: NDArray[np.float32], to_come: int, noise: float) -> None:
     _draw_shares(state, shares, to_come)
@@ -121,7 +144,7 @@ def threshold_scan(state: Words, coins: Words, sets: int, n: int, truth: float, 
     A label is flipped if its word from the generator `coins` is below noise · 2^64. R̂ is constant between neighbouring
     points, where R is extreme at an end or at the true threshold. Errors are counted from those of the threshold 0.
     """
-    out, kept, shares = np.empty((4, sets)), np.empty(_SIZE + LANES), np.empty(BLOCK, np.float32)
+    out, kept, shares = np.empty((4, sets)), aligned(_SIZE + LANES), aligned(BLOCK, np.float32)
     slope = 1 - 2 * noise
     for first in range(0, sets, LANES):
         kept[:] = 0.0
@@ -152,7 +175,7 @@ def threshold_scan(state: Words, coins: Words, sets: int, n: int, truth: float, 
 @kernel
 def negative_labels(state: Words, coins: Words, sets: int, n: int, truth: float, noise: float) -> NDArray[np.bool_]:
     """Of the same data, with a row for each data set."""
-    negative, kept, shares = np.empty((sets, n), np.bool_), np.empty(LANES), np.empty(BLOCK, np.float32)
+    negative, kept, shares = np.empty((sets, n), np.bool_), aligned(LANES), aligned(BLOCK, np.float32)
     for first in range(0, sets, LANES):
         kept[:] = 0.0
         for rank in range(n):
@@ -170,7 +193,7 @@ def threshold_signs(signs: Words, state: Words, coins: Words, sets: int, n: int,
 
     Each rank takes a word from the generator `signs`, with a bit for each lane that is set for +1.
     """
-    out, kept, shares = np.empty((2, sets)), np.empty(_SIZE), np.empty(BLOCK, np.float32)
+    out, kept, shares = np.empty((2, sets)), aligned(_SIZE), aligned(BLOCK, np.float32)
     for first in range(0, sets, LANES):
         kept[:] = 0.0
         for rank in range(n):

@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from simkit.kernels.vectors import BYTES
+from simkit.kernels.vectors import BYTES, Vector
 
 WIDTH = BYTES // 8
 _INT, _QUARTET = ir.IntType(32), ir.VectorType(ir.DoubleType(), 4)
@@ -26,6 +26,16 @@ def _multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
         )
 
     return left(left, left, left), build
+
+
+def _plus_where(_: Any, total: Any, addend: Any, bits: Any) -> Any:
+    """Add in each lane whose bit is set, counting from the lowest."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        mask = builder.bitcast(builder.trunc(arguments[2], ir.IntType(WIDTH)), ir.VectorType(ir.IntType(1), WIDTH))
+        return builder.select(mask, builder.fadd(*arguments[:2]), arguments[0])
+
+    return total(total, total, types.uint64), build
 
 
 def _store_totals(_: Any, array: Any, offset: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
@@ -69,6 +79,21 @@ def _load_columns(_: Any, table: Any, rows: Any, offset: Any, like: Any) -> Any:
     return types.UniTuple(like, 4)(table, rows, types.intp, like), build
 
 
+def _gather(_: Any, table: Any, rows: Any, offset: Any, stride: Any, column: Any) -> Any:
+    """One column of the eight rows of a table that `rows[offset:]` names."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        numbers, found = _element(context, builder, rows, *arguments[1:3]), ir.VectorType(ir.DoubleType(), WIDTH)(None)
+        for lane in map(_INT, range(WIDTH)):
+            place = builder.add(builder.mul(builder.load(builder.gep(numbers, [lane])), arguments[3]), arguments[4])
+            found = builder.insert_element(
+                found, builder.load(_element(context, builder, table, arguments[0], place)), lane
+            )
+        return found
+
+    return Vector(table.dtype)(table, rows, types.intp, types.intp, types.intp), build
+
+
 def _prefetch(_: Any, array: Any, offset: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         place = builder.bitcast(_element(context, builder, array, *arguments), cgutils.voidptr_t)
@@ -79,7 +104,9 @@ def _prefetch(_: Any, array: Any, offset: Any) -> Any:
     return types.none(array, types.intp), build
 
 
+gather: Any = intrinsic(_gather)
 prefetch: Any = intrinsic(_prefetch)
 multiply_add: Any = intrinsic(_multiply_add)
+plus_where: Any = intrinsic(_plus_where)
 store_totals: Any = intrinsic(_store_totals)
 load_columns: Any = intrinsic(_load_columns)

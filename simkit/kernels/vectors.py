@@ -15,23 +15,23 @@ from numba.extending import intrinsic, models, register_model
 BYTES = 64
 
 
-class _Vector(types.Type):  # type: ignore[misc]
+class Vector(types.Type):  # type: ignore[misc]
     def __init__(self, dtype: Any) -> None:
         self.dtype, self.lanes = dtype, 8 * BYTES // dtype.bitwidth
         super().__init__(f"Vector({dtype})")
 
 
 class _Register(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, vector: _Vector) -> None:
+    def __init__(self, manager: Any, vector: Vector) -> None:
         super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), vector.lanes))
 
 
-register_model(_Vector)(_Register)
+register_model(Vector)(_Register)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    vector = context.get_value_type(_Vector(signature.args[0].dtype))
+    vector = context.get_value_type(Vector(signature.args[0].dtype))
     return builder.bitcast(builder.gep(data, [arguments[1]]), vector.as_pointer())
 
 
@@ -39,14 +39,14 @@ def _load(_: Any, array: Any, offset: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=1)
 
-    return _Vector(array.dtype)(array, types.intp), build
+    return Vector(array.dtype)(array, types.intp), build
 
 
 def _store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=1)
 
-    return types.none(array, types.intp, _Vector(array.dtype)), build
+    return types.none(array, types.intp, Vector(array.dtype)), build
 
 
 def _spread(_: Any, array: Any, value: Any) -> Any:
@@ -57,7 +57,7 @@ def _spread(_: Any, array: Any, value: Any) -> Any:
         first = builder.insert_element(kind(ir.Undefined), arguments[1], index(0))
         return builder.shuffle_vector(first, first, ir.VectorType(index, kind.count)(None))
 
-    return _Vector(array.dtype)(array, array.dtype), build
+    return Vector(array.dtype)(array, array.dtype), build
 
 
 def _unary(name: str, letter: str) -> Any:

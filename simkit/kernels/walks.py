@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simkit.kernels.compile import Floats, Words, kernel
+from simkit.kernels.compile import Floats, Scalar, Words, aligned, inline, kernel
 from simkit.kernels.generator import BLOCK, SCRATCH, draw_block
 from simkit.kernels.vectors import BYTES, larger, load, minus, negated_where_negative, plus, smaller, spread, store
 
@@ -10,16 +10,24 @@ _STRETCH = 120  # steps after which positions might no longer fit in a byte
 _HERE, _TOP, _BOTTOM, _RISE, _FALL, _SIZE = range(0, 6 * BYTES, BYTES)
 
 
+@inline
+def _write_extremes(kept: Scalar, step: float, anywhere: bool, first: int, out: Floats) -> None:
+    for row in range(len(out)):
+        start, size = ((_RISE, step), (_FALL, step))[row] if anywhere else ((_TOP, step), (_BOTTOM, -step))[row]
+        for lane in range(min(BYTES, out.shape[1] - first)):
+            out[row, np.uint64(first + lane)] = size * np.int32(kept[np.uint64(start + lane)]) + 0.0
+
+
 @kernel
-def simple_walk_extremes(state: Words, walks: int, n: int, step: float, anywhere: bool) -> Floats:
-    """Rows of the largest rise and the largest fall in n steps of ±`step`: from the start, or from `anywhere`.
+def simple_walk_extremes(state: Words, walks: int, n: int, step: float, anywhere: bool, rows: int) -> Floats:
+    """The largest rises and, in a second row, falls in n steps of ±`step`: from the start, or from `anywhere`.
 
     A walk has one byte of each vector that the generator gives, highest bit first, and a set bit is a step down.
     """
     coins, used = state[SCRATCH : SCRATCH + BLOCK].view(np.int8), 8 * BLOCK
-    out, stretch, whole = np.empty((2, walks)), np.zeros(_SIZE, np.int8), np.empty(_SIZE, np.int32)
+    out, stretch, whole = np.empty((rows, walks)), aligned(_SIZE, np.int8), aligned(_SIZE, np.int32)
     for first in range(0, walks, BYTES):
-        whole[:] = 0
+        whole[: _SIZE if n > _STRETCH else 0] = 0
         for start in range(0, n, _STRETCH):
             here = top = bottom = rise = fall = spread(coins, 0)
             for done in range(start, min(start + _STRETCH, n), 8):
@@ -38,16 +46,17 @@ def simple_walk_extremes(state: Words, walks: int, n: int, step: float, anywhere
             store(stretch, _BOTTOM, bottom)
             store(stretch, _RISE, rise)
             store(stretch, _FALL, fall)
-            for lane in range(BYTES):
+            for lane in range(BYTES if n > _STRETCH else 0):
                 position, highest, lowest = whole[_HERE + lane], whole[_TOP + lane], whole[_BOTTOM + lane]
                 peak, trough = np.int32(position + stretch[_TOP + lane]), np.int32(position + stretch[_BOTTOM + lane])
                 whole[_RISE + lane] = max(whole[_RISE + lane], np.int32(peak - lowest), stretch[_RISE + lane])
                 whole[_FALL + lane] = max(whole[_FALL + lane], np.int32(highest - trough), stretch[_FALL + lane])
                 whole[_TOP + lane], whole[_BOTTOM + lane] = max(highest, peak), min(lowest, trough)
                 whole[_HERE + lane] = position + stretch[_HERE + lane]
-        for lane in range(min(BYTES, walks - first)):
-            out[0, np.uint64(first + lane)] = step * (whole[_RISE + lane] if anywhere else whole[_TOP + lane])
-            out[1, np.uint64(first + lane)] = step * (whole[_FALL + lane] if anywhere else -whole[_BOTTOM + lane])
+        if n > _STRETCH:
+            _write_extremes(whole, step, anywhere, first, out)
+        else:
+            _write_extremes(stretch, step, anywhere, first, out)
     return out
 
 

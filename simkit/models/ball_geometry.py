@@ -14,7 +14,7 @@ Order = Annotated[float, Must("1, 2 or inf", lambda value: value in (1, 2, math.
 
 
 def dual_norm(vectors: Floats, order: float) -> Floats:
-    return norms(vectors.T, conjugate(order))
+    return norms(vectors, conjugate(order))
 
 
 def project(vectors: Floats, order: float, radius: float) -> Floats:

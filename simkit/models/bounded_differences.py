@@ -13,6 +13,7 @@ from simkit.kernels import bounded_differences as kernels
 from simkit.kernels.compile import Floats
 from simkit.kernels.tallies import tie_slack
 from simkit.models.laws.finite import binomials
+from simkit.models.layout import fused
 from simkit.models.model import Model, constructor
 from simkit.models.stream import Stream
 
@@ -21,7 +22,7 @@ MOST_BINS = 10**9
 LONGEST_STRING = 2**17  # a pair of strings takes n^2 / 64 steps
 _LARGEST_RECURSION = 10**8  # steps spent on an exact law
 _MOST_VALUES = 10**6  # that such a law may take
-_WORDS = 2**11  # of strings, worked on at a time
+_WORDS = 2**13  # of strings, worked on at a time
 
 
 class BoundedDifferences(Model, ABC):
@@ -65,6 +66,11 @@ class BoundedDifferences(Model, ABC):
         return min(1.0, float(self._masses[reached].sum()))
 
 
+@fused("each")
+def _affine(count: float, slope: float, intercept: float) -> float:
+    return slope * count + intercept
+
+
 class RunningCount(BoundedDifferences):
     """A function that is the last value of a count, which each input either moves or leaves alone.
 
@@ -87,7 +93,7 @@ class RunningCount(BoundedDifferences):
     def forecast(self, i: int, counts: Floats) -> Floats:
         """E[f | the first i inputs]."""
         slopes, intercepts = self._lines
-        return np.asarray(slopes[i] * counts + intercepts[i])
+        return _affine(counts, slopes[i], intercepts[i])
 
     def sum_increments(self, counts: Floats) -> Floats:
         """The changes in the forecast at each input, added up for each column of `sample_counts`."""

@@ -1,11 +1,11 @@
-"""The p-norms of the columns of a matrix, and the vectors that attain their duals."""
+"""The p-norms of the rows of a matrix, and the vectors that attain their duals."""
 
 import math
 
 import numpy as np
 
 from simkit.kernels.compile import Floats
-from simkit.kernels.powers import raise_to
+from simkit.models.layout import dots, fused, raised
 
 
 def conjugate(p: float) -> float:
@@ -13,33 +13,40 @@ def conjugate(p: float) -> float:
     return math.inf if p == 1 else 1 + 1 / (p - 1)
 
 
-def dots(left: Floats, right: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->j", left, right))
+@fused("sum", "max")
+def _sizes(entry: float) -> tuple[float, float]:
+    return abs(entry), abs(entry)
 
 
-def _power(sizes: Floats, power: float) -> Floats:
-    raise_to(sizes.ravel("K"), float(power))
-    return sizes
+@fused("sum")
+def _powers(entry: float, largest: float, p: float) -> float:
+    return raised(abs(entry) / max(largest, 1e-300), p)
 
 
-def norms(columns: Floats, p: float) -> Floats:
+@fused("each")
+def _scaled_power(factor: float, base: float, exponent: float) -> float:
+    return factor * raised(base, exponent)
+
+
+def norms(rows: Floats, p: float) -> Floats:
     """Sizes are taken relative to the largest, so that no p overflows."""
     if p == 2:
-        return np.sqrt(dots(columns, columns))
-    sizes = abs(columns)
-    if p == 1:
-        return np.asarray(sizes.sum(axis=0))
-    largest: Floats = sizes.max(axis=0)
-    if p == math.inf:
-        return largest
-    sizes /= np.maximum(largest, np.finfo(float).tiny)
-    return np.asarray(largest * _power(_power(sizes, p).sum(axis=0), 1 / p))
+        return np.sqrt(dots(rows, rows))
+    total, largest = _sizes(rows)
+    if p in (1, math.inf):
+        return total if p == 1 else largest
+    return _scaled_power(largest, _powers(rows, largest[..., None], p), 1 / p)
 
 
-def aligned_with(columns: Floats, p: float) -> Floats:
-    """For each column, the vector of p-norm 1 that has the largest inner product with it."""
-    sizes = abs(columns)
-    sizes /= sizes.max(axis=0)
-    powers = _power(sizes.copy("K"), conjugate(p) - 1)
-    powers *= _power(dots(powers, sizes), -1 / p)  # as p (q - 1) = q, this is their p-norm's inverse
-    return np.copysign(powers, columns, out=powers)
+@fused("each", "sum")
+def _signed_powers(entry: float, largest: float, exponent: float) -> tuple[float, float]:
+    size = abs(entry) / largest
+    power = raised(size, exponent)
+    return math.copysign(power, entry), power * size
+
+
+def aligned_with(rows: Floats, p: float) -> Floats:
+    """For each row, the vector of p-norm 1 that has the largest inner product with it."""
+    powers, totals = _signed_powers(rows, _sizes(rows)[1][..., None], conjugate(p) - 1)
+    powers *= _scaled_power(1, totals, -1 / p)[..., None]  # as p (q - 1) = q, this is their p-norm's inverse
+    return powers

@@ -10,11 +10,17 @@ from simkit.kernels.compile import Floats
 from simkit.kernels.least_squares import rescale_rows
 from simkit.models.datasets import Dataset
 from simkit.models.laws import Law
+from simkit.models.layout import fused
 from simkit.models.model import constructor
 from simkit.models.stream import Stream
 
 _NEGLIGIBLE = 1e-13  # a singular value this far below the largest is rounding
 _MOST_ENTRIES = 10**8
+
+
+@fused("sum")
+def _weighted_squares(value: float, centre: float, weight: float) -> float:
+    return weight * (value - centre) ** 2
 
 
 class FixedDesign:
@@ -49,9 +55,7 @@ class FixedDesign:
 
     def excess(self, coordinates: Floats) -> Floats:
         """|Φ(θ - θ*)|²/n."""
-        errors = coordinates - self._true_coordinates
-        errors *= errors
-        return np.asarray(self.spectrum @ errors)
+        return _weighted_squares(coordinates.T, self._true_coordinates[:, 0], self.spectrum)
 
 
 @lru_cache(maxsize=16)
@@ -61,7 +65,7 @@ def fixed_design(data: Dataset) -> FixedDesign:
 
 def squares(columns: Floats) -> Floats:
     """The squared norm of each column."""
-    return np.asarray(np.einsum("ij,ij->j", columns, columns))
+    return _weighted_squares(columns.T, 0.0, 1.0)
 
 
 def batch(data: Dataset) -> int:

@@ -5,6 +5,7 @@ import numpy as np
 from simkit.kernels.compile import Floats
 from simkit.kernels.conditional_risks import held_out_excesses
 from simkit.models.counts import draw_counts
+from simkit.models.layout import fused
 from simkit.models.stream import Stream
 
 _HELD_OUT = 32  # examples for each fit
@@ -15,12 +16,16 @@ def cell_means(bins: int) -> Floats:
     return (np.arange(bins) + 0.5) / bins
 
 
+@fused("each")
+def _mean_label(zeros: float, ones: float) -> float:
+    return 0.5 + (ones - zeros) / max(2 * (ones + zeros), 1.0)
+
+
 def fit_histograms(stream: Stream, replicates: int, n: int, bins: int) -> Floats:
     """For each data set of n examples, the mean label in each cell, or 1/2 where the cell is empty."""
     means = cell_means(bins)
-    counts = draw_counts(stream, replicates, n, np.concatenate([1 - means, means]) / bins)
-    zeros, ones = counts[:, :bins], counts[:, bins:]
-    return np.asarray(0.5 + (ones - zeros) / np.maximum(2 * (ones + zeros), 1))
+    counts = draw_counts(stream, replicates, n, np.column_stack([1 - means, means]).ravel() / bins)
+    return _mean_label(counts.reshape(-1)[::2], counts.reshape(-1)[1::2]).reshape(replicates, bins)
 
 
 def held_out_excess(stream: Stream, histograms: Floats) -> Floats:

@@ -25,7 +25,7 @@ def peak_fortunes(law: Law, stream: Stream, replicates: int, n: int, stake: floa
     """The largest of M_0 = 0, ..., M_n. A step is Z - E Z, times `stake` while M is above zero."""
     require(n <= MOST_STEPS, f"n is {n:,}, past the limit of {MOST_STEPS:,} steps")
     if _is_simple_walk(law, stake):
-        return np.asarray(simple_walk_extremes(stream.state, replicates, n, law.width / 2, False)[0])
+        return np.asarray(simple_walk_extremes(stream.state, replicates, n, law.width / 2, False, 1)[0])
     peaks, gamblers = np.zeros(replicates), max(_GAMBLERS, _BLOCK // n)
     for start in range(0, replicates, gamblers):
         part = peaks[start : start + gamblers]

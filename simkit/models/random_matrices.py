@@ -7,7 +7,9 @@ import numpy as np
 
 from simkit.claims.parameters import Count
 from simkit.errors import require
+from simkit.kernels import eigenvalues
 from simkit.kernels.compile import Floats
+from simkit.kernels.sign_averages import add_agreements
 from simkit.models.laws import Law
 from simkit.models.model import Model, constructor
 from simkit.models.stream import Stream
@@ -61,16 +63,15 @@ class SignOuterProduct(RandomMatrix):
         self.d, self.high, self.variance, self.magnitude = d, d - 1.0, d - 1.0, float(d)
 
     def largest_eigenvalues(self, stream: Stream, replicates: int, n: int) -> Floats:
-        """Entry (i, j) of a sum is n less twice the number of vectors whose signs i and j differ."""
         require(n * self.d**2 <= MOST_PRODUCTS, f"n d² is {n * self.d**2:,}, past the limit of {MOST_PRODUCTS:,}")
-        d, sums = self.d, np.zeros((replicates, self.d, self.d))
+        d, sums = self.d, np.zeros((self.d, self.d, replicates))
         chunk = 64 * max(1, _WORDS // (replicates * d))
         for done in range(0, n, chunk):
             count = min(chunk, n - done)
-            signs = stream.packed_signs(replicates * d, count).reshape(replicates, d, -1)
-            for i in range(1, d):
-                sums[:, i, :i] += count - 2.0 * np.bitwise_count(signs[:, :i] ^ signs[:, i, None]).sum(axis=2)
-        return np.asarray(np.linalg.eigvalsh(sums, UPLO="L")[:, -1])
+            add_agreements(stream.packed_signs(d * replicates, count).reshape(d, replicates, -1), count, sums)
+        if d <= eigenvalues.LARGEST:
+            return eigenvalues.largest_eigenvalues(sums)
+        return np.asarray(np.linalg.eigvalsh(sums.transpose(2, 0, 1), UPLO="L")[:, -1])
 
     def numbers(self, n: int) -> int:
         return self.d**2 * math.ceil(n / 64)

@@ -1,10 +1,16 @@
 """What the theorems on surrogate losses share: slopes on an interval, and the least conditional risk."""
 
+import math
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simkit.kernels import conditional_risks, losses
+from simkit.kernels import losses
 from simkit.kernels.compile import Floats
+from simkit.kernels.conditional_risks import excess
+from simkit.models.layout import fused
 from simkit.models.losses import Loss
 
 FARTHEST = 64.0  # margins beyond this change no conditional risk by more than rounding
@@ -24,11 +30,20 @@ def conditional_risk(loss: Loss, eta: ArrayLike, positive: ArrayLike, negative: 
     return np.asarray(np.multiply(eta, loss(positive)) + np.subtract(1, eta) * loss(negative))
 
 
-def conditional_excess(loss: Loss, eta: Floats, scores: Floats) -> Floats:
-    """The conditional risk of each score, less the least at its η. The two arrays have one shape."""
-    out = np.empty(scores.shape)
-    conditional_risks.excesses(loss.code, eta.ravel(), scores.ravel(), loss.scale, out.ravel())
-    return out
+@cache
+def _excess_under(code: int) -> Callable[..., Floats]:
+    """Compiled for one loss, so that no other is worked out."""
+
+    @fused("sum")
+    def weighted_excess(eta: float, score: float, weight: float) -> float:
+        return weight * float(excess(code, eta, score))
+
+    return weighted_excess
+
+
+def mean_excess(loss: Loss, eta: Floats, scores: Floats) -> Floats:
+    """Along each row, of the conditional risk of a score less the least at its η."""
+    return _excess_under(loss.code)(eta, scores, loss.scale / scores.shape[-1])
 
 
 def best_score(
@@ -44,7 +59,12 @@ def best_score(
     return np.asarray((left + right) / 2)
 
 
-def calibration_bound(loss: Loss, excess: Floats) -> Floats:
-    """The most excess 0-1 risk that an excess surrogate risk allows."""
-    unscaled = np.maximum(excess, 0) / loss.scale
-    return np.sqrt(_ROOT_FACTORS[loss.code] * unscaled) if loss.code in _ROOT_FACTORS else unscaled
+@fused("each")
+def _from_excess(surplus: float, slack: float, factor: float, takes_root: float) -> float:
+    scaled = factor * max(surplus + slack, 0.0)
+    return math.sqrt(scaled) if takes_root else scaled
+
+
+def calibration_bound(loss: Loss, surplus: Floats, slack: float = 0.0) -> Floats:
+    """The most excess 0-1 risk that an excess surrogate risk allows, if that may be `slack` too small."""
+    return _from_excess(surplus, slack, _ROOT_FACTORS.get(loss.code, 1) / loss.scale, loss.code in _ROOT_FACTORS)

@@ -5,7 +5,7 @@ import pytest
 from scipy import special
 
 import simkit
-from simkit.models.surrogates import best_score, conditional_excess, conditional_risk, steepest_slope
+from simkit.models.surrogates import best_score, conditional_risk, mean_excess, steepest_slope
 from simkit.theorems.learning import surrogate_risk
 from tests.helpers import references, row_of, run
 
@@ -66,7 +66,7 @@ def test_least_conditional_risks_match_their_closed_forms():
         best = best_score(loss, eta)
         assert conditional_risk(loss, eta, best, -best) == pytest.approx(least, abs=1e-14)
         scores = np.cos(50 * eta)
-        assert conditional_excess(loss, eta, scores) == pytest.approx(
+        assert mean_excess(loss, eta[:, None], scores[:, None]) == pytest.approx(
             conditional_risk(loss, eta, scores, -scores) - least
         )
 

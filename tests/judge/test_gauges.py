@@ -11,6 +11,7 @@ from simkit.judge.counts import Events, Exceedances, Scale, ZeroEvents
 from simkit.judge.extremes import Extremes
 from simkit.judge.gauges import Batch, RandomSide
 from simkit.judge.moments import Average, Covariance, Weights
+from simkit.kernels import tallies
 
 SIDE = RandomSide("side", ("b",), lambda quantities: quantities["b"] / 2)
 GUESSED = Scale(1.0, False)
@@ -73,3 +74,16 @@ def test_the_other_readings_are_numpys():
     assert read(FAMILIES[4])[0, 3:6].tolist() == [gap.max(), A[gap.argmax()], B[gap.argmax()] / 2]
     assert read(FAMILIES[5])[0, 3:] == pytest.approx(299 * np.cov(PATHS).ravel())
     assert read(FAMILIES[6])[0] == pytest.approx([weights.mean(), 300 * weights.var()])
+
+
+@pytest.mark.parametrize("offset", [0, 1e9])
+@pytest.mark.parametrize("lead", [0, 1e6])
+def test_moments_in_one_pass_keep_their_digits(offset, lead):
+    """Whether the mean is far from 0, or far from that of the first values."""
+    values, sides = np.random.default_rng(1).normal(offset, 1, (2, 2**18))
+    values[:300] += lead
+    of_sides, differences = sides.astype(np.longdouble), values.astype(np.longdouble) - sides
+    expected = [each for part in (of_sides, differences) for each in (part.mean(), part.var() * part.size)]
+    found = tallies.moments(values, sides)
+    assert found[:4] == (values.min(), values.max(), sides.min(), sides.max())
+    assert found[4:] == pytest.approx(expected, rel=1e-10, abs=1e-12)

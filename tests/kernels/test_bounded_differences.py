@@ -38,8 +38,9 @@ def test_the_law_of_empty_bins_against_every_way_to_throw(n, bins):
 @pytest.mark.parametrize("n", [1, 37, 1030])
 def test_weighted_heads(n):
     weights = np.sqrt(np.arange(1.0, n + 1))
-    words = Stream(3).words((2, -(-n // 64) * 64))[:, :n]
-    heads = (words[:, None, :] >> np.arange(63, -1, -1).astype(np.uint64)[:, None]) & np.uint64(1)
+    drawn = Stream(3).words(4096)  # a block of 1,024 words is left when its rest would be too few
+    words = drawn[: 2 * n].reshape(2, n) if n < 512 else drawn.reshape(2, -1)[:, :n]
+    heads = (words[:, None, :] >> np.arange(64).astype(np.uint64)[:, None]) & np.uint64(1)
     assert Stream(3).fill(kernels.weighted_heads, 100, weights) == pytest.approx((heads @ weights).ravel()[:100])
 
 

@@ -1,4 +1,7 @@
+import platform
 import shutil
+
+import pytest
 
 import simkit
 from tests.helpers import ROOT, python
@@ -29,3 +32,27 @@ def test_a_cpu_without_avx2_draws_the_same_numbers(tmp_path):
     here = f"{stream.words(100)[-1]} {simkit.uniform().sample_means(stream, 70, 999).sum():.9f}"
     here += f" {stream.standard_normal(999).std():.4f} {stream.standard_exponential(999).sum():.7f}"
     assert python(code, NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=str(tmp_path)) == here
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it reads x86 assembly")
+def test_a_cpu_without_avx2_still_gets_vector_code(tmp_path):
+    """Each kernel is held to an operation of its own arithmetic, which the generator's loop does not have."""
+    code = """if True:
+        import re
+        import numpy as np
+        import simkit
+        from simkit.kernels import draws, gaussian, losses, sums, tallies, unit_interval
+
+        stream, x = simkit.Stream(), np.ones(64)
+        stream.standard_exponential(9), stream.standard_normal(9), simkit.uniform().sample_means(stream, 9, 9)
+        simkit.logistic_loss().slope(x), tallies.moments(x, None), unit_interval.set_scan(stream.state, 9, 9, False)
+        wanted = {
+            draws.exponentials: "divpd", gaussian.gaussians: "divps", sums.uniform_sums: "psrlq",
+            losses.loss_slopes: "divpd", tallies.moments: "mulpd", unit_interval.set_scan: "maxpd",
+        }
+        for kernel, operation in wanted.items():
+            assembly = kernel.inspect_asm(kernel.signatures[0])
+            assert "ymm" not in assembly and not re.search(r"[$_]floor\\b", assembly), kernel
+            assert operation in assembly, kernel
+        print(len(wanted))"""
+    assert python(code, NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=str(tmp_path)) == "6"

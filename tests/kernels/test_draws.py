@@ -115,7 +115,7 @@ def test_gamma_and_beta_twins():
     cube = (1 + z / np.sqrt(9 * centre)) ** 3
     kept = centre * cube[(cube > 0) & (np.log(u) < z**2 / 2 + centre * (1 - cube + np.log(abs(cube))))]
     stream = simkit.Stream(3)
-    first, second = stream.fill(gaussian.gammas, 1000, 2.0), stream.fill(gaussian.gammas, 1000, 7.0)
+    first, second = stream.fill(gaussian.gammas, 1000, 2.0, 0.0, 1.0), stream.fill(gaussian.gammas, 1000, 7.0, 0.0, 1.0)
     np.testing.assert_allclose(first[: kept.size], kept)
     np.testing.assert_allclose(simkit.beta(2, 7).sample(simkit.Stream(3), 1000), first / (first + second))
 
@@ -155,7 +155,7 @@ def test_uniform_sums_twin(replicates, n, rate):
         expected = bulk.sum() + lane_sums(1, used)[0][: n % LANES].sum()
     else:
         expected = lane_sums(n, 0)[0][:replicates]
-    np.testing.assert_allclose(stream.fill(sums.uniform_sums, replicates, n, rate), expected, rtol=1e-10)
+    np.testing.assert_allclose(stream.fill(sums.uniform_sums, replicates, n, rate, 0.0, 1.0), expected, rtol=1e-10)
 
 
 def test_row_sums_and_cdf_gaps_twins():

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simkit.kernels import labellings, powers
-from simkit.kernels.resampling import shuffle_rows
+from simkit.kernels import labellings
+from simkit.kernels.elementary import floored_log, raised
+from simkit.kernels.fusion import fused
+from simkit.kernels.resampling import distinct_rows, shuffle_rows
 from simkit.kernels.statistics import gaussian_maxima_and_totals
 from simkit.models.classes.draws import Population, hypergeometrics
 from simkit.models.stream import Stream
@@ -72,11 +74,9 @@ def test_labellings_on_a_line(n):
 @pytest.mark.parametrize("power", [0, 1 / 3, 4, 1e5, np.inf])
 def test_powers_and_logarithms(power):
     sizes = np.append(Stream(8).random(100) ** 9, 1)
-    raised, logarithms = sizes.copy(), sizes.copy()
-    powers.raise_to(raised, float(power))
-    powers.take_logarithms(logarithms)
-    np.testing.assert_allclose(raised, sizes**power, rtol=1e-13, atol=1e-300)
-    np.testing.assert_allclose(logarithms, np.log(sizes), rtol=1e-15)
+    results = fused("each", "each")(lambda x, p: (raised(x, p), floored_log(x)))(sizes, power)
+    np.testing.assert_allclose(results[0], sizes**power, rtol=1e-13, atol=1e-300)
+    np.testing.assert_allclose(results[1], np.log(sizes), rtol=1e-15)
 
 
 @pytest.mark.parametrize("m", [1, 16, 37])
@@ -85,3 +85,11 @@ def test_gaussian_maxima_and_totals(m):
     draws = np.hstack([stream.standard_normal((m, 64)) for _ in range(2)])[:, :100]
     found = gaussian_maxima_and_totals(Stream(10).state, 100, m)
     np.testing.assert_allclose(found, [draws.max(axis=0), draws.sum(axis=0)], atol=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (5000, 3), (300, 16)])
+def test_distinct_rows_against_numpy(shape):
+    rows = Stream(1).integers(-2, 3, shape) / 3
+    firsts, places = distinct_rows(rows)
+    assert np.array_equal(firsts, np.sort(np.unique(rows, axis=0, return_index=True)[1]))
+    assert np.array_equal(rows[firsts][places], rows)

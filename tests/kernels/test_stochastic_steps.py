@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import simkit
+from simkit.models.methods import watch_sgd
 from simkit.models.methods.walks import stops
 from tests.helpers import references
 
@@ -181,3 +182,18 @@ def test_separable_sgd_follows_its_twin(objective, value, oracle, radius):
     np.testing.assert_allclose(found["gap"], value(x).sum(axis=-1), atol=1e-13)
     np.testing.assert_allclose(found["mean_gap"], weights @ value(visited).sum(axis=-1), atol=1e-13)
     np.testing.assert_allclose(found["average_gap"], value(np.tensordot(weights, visited, 1)).sum(axis=-1), atol=1e-13)
+
+
+@pytest.mark.parametrize("name", SLOPES)
+@pytest.mark.parametrize(("d", "lanes"), [(1, 64), (7, 64), (40, 16)])
+def test_watched_steps(name, d, lanes):
+    objective, t, runs = getattr(simkit, name)(simkit.cosine_data(13, d), ridge=RIDGE, start=0.1), 68, lanes + 3
+    found = watch_sgd(objective, simkit.constant_steps(STEP), t, simkit.Stream(d), runs)
+    x, total, largest = np.full((runs, d), 0.1), 0.0, 0.0
+    for rows in np.hstack(simkit.Stream(d).integers(13, size=(2, t, lanes)))[:, :runs]:
+        features = objective.features[rows]
+        gradient = SLOPES[name](np.vecdot(features, x), objective.targets[rows])[:, None] * features
+        whole = gradient + RIDGE * x
+        x, total, largest = x - STEP * whole, total + gradient, np.maximum(largest, np.vecdot(whole, whole))
+    for ours, plain in zip(found, (x, total, largest), strict=True):
+        np.testing.assert_allclose(ours, plain, atol=1e-10)

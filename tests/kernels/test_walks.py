@@ -16,7 +16,7 @@ def plain_rises(steps, anywhere):
 def test_simple_walks_match_cumulative_sums(n, anywhere):
     coins = Stream(5).words((3, -(-n // 8), 8)).view(np.uint8)
     steps = 0.5 - np.unpackbits(coins.transpose(0, 2, 1).reshape(192, -1), axis=1, count=n)[:150]
-    found = simple_walk_extremes(Stream(5).state, 150, n, 0.5, anywhere)
+    found = simple_walk_extremes(Stream(5).state, 150, n, 0.5, anywhere, 2)
     np.testing.assert_array_equal(found, [plain_rises(steps, anywhere), plain_rises(-steps, anywhere)])
 
 
@@ -26,7 +26,9 @@ def test_a_walk_that_never_turns_back_outgrows_a_byte(anywhere):
     coins = Stream().fill(lambda _, out: words(state.copy(), out), (20, 8), dtype=np.uint64).view(np.uint8)
     steps = 1.0 - 2 * np.unpackbits(coins.T, axis=1)
     assert steps.sum(axis=1).max() == 160
-    np.testing.assert_array_equal(simple_walk_extremes(state, 64, 160, 1.0, anywhere)[0], plain_rises(steps, anywhere))
+    np.testing.assert_array_equal(
+        simple_walk_extremes(state, 64, 160, 1.0, anywhere, 1)[0], plain_rises(steps, anywhere)
+    )
 
 
 @pytest.mark.parametrize("anywhere", [False, True])

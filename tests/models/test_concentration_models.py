@@ -97,8 +97,9 @@ def test_the_tail_of_a_maximum_keeps_its_digits():
 def test_sample_variances(replicates, n):
     law = simkit.uniform(1000, 1002)
     deviations, variances = sample_deviations_and_variances(law, Stream(1), replicates, n)
-    assert deviations[0] == pytest.approx(law.sample(Stream(1), n).mean() - 1001, abs=1e-11)
-    assert variances[0] == pytest.approx(law.sample(Stream(1), n).var(ddof=1), rel=1e-9)
+    first = law.sample(Stream(1), (n, replicates))[:, 0] if n < replicates else law.sample(Stream(1), n)
+    assert deviations[0] == pytest.approx(first.mean() - 1001, abs=1e-11)
+    assert variances[0] == pytest.approx(first.var(ddof=1), rel=1e-9)
     assert np.unique(variances).size == replicates
 
 
@@ -210,9 +211,9 @@ def plain_norm(vector, p):
 @pytest.mark.parametrize("p", [1, 1.0001, 1.5, 2, 7, 1e5, math.inf])
 def test_norms_and_aligned_vectors(p):
     x = Stream(1).standard_normal((7, 5))
-    best = dual_norms.aligned_with(x, p)
+    best = dual_norms.aligned_with(x.T, p).T
     for column in range(5):
-        assert dual_norms.norms(x, p)[column] == pytest.approx(plain_norm(x[:, column], p))
+        assert dual_norms.norms(x.T, p)[column] == pytest.approx(plain_norm(x[:, column], p))
         assert plain_norm(best[:, column], p) == pytest.approx(1)
         dual = plain_norm(x[:, column], math.inf if p == 1 else 1 / (1 - 1 / p))
         assert x[:, column] @ best[:, column] == pytest.approx(dual)

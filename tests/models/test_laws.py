@@ -65,7 +65,7 @@ def test_gaussians_fit_beyond_where_the_radius_is_redrawn():
 @pytest.mark.parametrize("n", [1, 3, 37, 300])
 @pytest.mark.parametrize("law", [law for law, _ in CONTINUOUS[:3] + FINITE], ids=repr)
 def test_shortcuts_for_sums_agree_with_the_long_way(law, n):
-    short, long = law.sample_sums(simkit.Stream(1), 20_000, n), Law._sums(law, simkit.Stream(2), 20_000, n)
+    short, long = law.sample_sums(simkit.Stream(1), 20_000, n), Law._sums(law, simkit.Stream(2), 20_000, n, 1, 0.0)
     assert stats.ks_2samp(short, long, method="asymp").pvalue > LEVEL
 
 
@@ -123,3 +123,18 @@ def test_a_stream_speaks_numpys_language():
     assert stream.poisson(3, 5).shape == (5,)
     with pytest.raises(ValueError, match="negative"):
         stream.normal(0, -1)
+
+
+@pytest.mark.parametrize("n", [1, 3, 1000])
+@pytest.mark.parametrize("law", [law for law, _ in CONTINUOUS + FINITE if np.isfinite(law.mean)], ids=repr)
+def test_sums_means_and_deviations_are_of_the_same_draws(law, n):
+    ways = law.sample_sums, law.sample_means, law.sample_deviations
+    sums, means, deviations = (way(simkit.Stream(n), 70, n) for way in ways)
+    assert means == pytest.approx(sums / n, abs=1e-12)
+    assert deviations == pytest.approx(sums / n - law.mean, abs=1e-12)
+
+
+@pytest.mark.parametrize("s", [-3, 0.01, 40])
+def test_one_tilted_uniform_is_a_cut_exponential(s):
+    draws = simkit.uniform(1, 3).sample_tilted_sums(simkit.Stream(), 10**6, 1, s)
+    assert stats.kstest(1 - np.sign(s) * draws, stats.truncexpon(2 * abs(s), scale=1 / abs(s)).cdf).pvalue > LEVEL

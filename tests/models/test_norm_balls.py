@@ -222,3 +222,30 @@ def test_weights_fall_on_examples_in_random_order():
     hypotheses = simkit.l2_ball(simkit.examples([[0], [0]], [1, 5]), simkit.absolute_loss())
     first_losses = hypotheses.sample(simkit.Stream(), 4000, 9).supremum(np.tile(np.eye(9)[0], (4000, 1))).high
     assert first_losses.mean() == pytest.approx(3, abs=0.15)
+
+
+@each_ball
+@pytest.mark.parametrize("name", ["logistic", "square", "squared_hinge", "exponential"])
+@pytest.mark.parametrize("radius", [0.3, 30])
+def test_features_in_mixed_units_need_no_barrier_and_agree_with_it(ball, name, radius, monkeypatch):
+    data = simkit.cosine_data(200, 6)
+    data = simkit.examples(data.features * [1, 0.1, 10, 1e-3, 0, 1] / radius**0.5, data.targets)
+    hypotheses = ball(data, getattr(simkit, f"{name}_loss")(), radius)
+    shares = hypotheses.sample(simkit.Stream(), 30, 500).shares
+    _, (low, high) = ball_barrier.minimise(*hypotheses.problem(shares), 0.0, 1e-9)
+    monkeypatch.setattr(norm_balls, "_solve", None)
+    points, values = hypotheses.minimise(shares)
+    assert (np.linalg.norm(points, hypotheses.order, axis=1) <= radius * (1 + 1e-12)).all()
+    assert (values.low <= high + 1e-13).all()
+    assert (low <= values.high + 1e-13).all()
+    assert (values.high - values.low < 1e-7).all()
+
+
+@each_ball
+def test_a_data_set_that_comes_again_gets_the_answers_that_it_gets_alone(ball):
+    hypotheses = ball(simkit.cosine_data(5, 2), simkit.logistic_loss(), 2)
+    shares = hypotheses.sample(simkit.Stream(), 100, 3).shares
+    together = hypotheses.minimise(shares).points, hypotheses.suprema(shares - hypotheses.chances).high
+    for row, point, supremum in zip(shares[:, None], *together, strict=True):
+        assert hypotheses.minimise(row).points[0] == pytest.approx(point, abs=1e-7)
+        assert hypotheses.suprema(row - hypotheses.chances).high[0] == pytest.approx(supremum, abs=1e-12)

@@ -1,5 +1,7 @@
 """Hypotheses whose 0-1 losses are independent of each other: the hardest case for a union bound."""
 
+from functools import partial
+
 import numpy as np
 from scipy import special
 
@@ -9,8 +11,9 @@ from simkit.judge.intervals import ROUNDING
 from simkit.kernels.compile import Floats
 from simkit.models.classes.draws import hypergeometrics, replayable
 from simkit.models.classes.finite import FiniteFamily, FiniteSamples
-from simkit.models.laws.finite import binomials
-from simkit.models.layout import by_replicate
+from simkit.models.classes.lazy import lazy
+from simkit.models.laws.finite import Payoff, binomials
+from simkit.models.layout import by_replicate, fused
 from simkit.models.model import constructor
 from simkit.models.stream import Stream
 
@@ -31,14 +34,14 @@ class IndependentCoins(FiniteFamily):
     def cost(self, n: int) -> int:
         return self.risks.size
 
-    def draw_errors(self, stream: Stream, replicates: int, n: int) -> Floats:
+    def draw_error_rates(self, stream: Stream, replicates: int, n: int) -> Floats:
         if self._distinct.size > _MOST_TABLES:
-            return stream.generator.binomial(n, self.risks, (replicates, self.risks.size)).astype(np.float64)
-        commonest = self._distinct[self._copies.argmax()]
-        errors = by_replicate(lambda shape: binomials(stream, shape, n, commonest), replicates, self.risks.size)
+            return stream.generator.binomial(n, self.risks, (replicates, self.risks.size)) / n
+        draw, commonest = partial(binomials, stream, n=n, payoff=Payoff(unit=n)), self._distinct[self._copies.argmax()]
+        rates = by_replicate(partial(draw, p=commonest), replicates, self.risks.size)
         for risk in self._distinct[self._distinct != commonest]:
-            errors[:, self.risks == risk] = binomials(stream, (replicates, np.sum(self.risks == risk)), n, risk)
-        return errors
+            rates[:, self.risks == risk] = draw((replicates, np.sum(self.risks == risk)), p=risk)
+        return rates
 
     def deviation_tail(self, n: int, t: float, *, two_sided: bool = False, strict: bool = False) -> float:
         t += ROUNDING if strict else -ROUNDING
@@ -60,14 +63,28 @@ def _at_most(k: Floats, n: int, p: Floats) -> Floats:
     return np.where(k < 0, 0.0, np.where(k >= n, 1.0, special.betaincc(inside + 1, n - inside, p)))
 
 
+@fused("each")
+def _whole_multiples(rate: float, n: float) -> float:
+    return float(np.rint(rate * n))
+
+
+@fused("each")
+def _redrawn(rate: float, risk: float, old: float, new: float, n: float) -> float:
+    """The error rate when one example is replaced, given a uniform draw for it and for its successor."""
+    return (float(np.rint(rate * n)) - (old < rate) + (new < risk)) / n
+
+
 class _Tosses(FiniteSamples):
     """Only the number of errors is drawn at first. Where they fall is replayed from a seed when it matters."""
 
     def __init__(self, coins: IndependentCoins, stream: Stream, replicates: int, n: int) -> None:
         super().__init__(replicates, n)
-        self.risks, self._errors = coins.risks, coins.draw_errors(stream, replicates, n)
+        self.risks, self.empirical_risks = coins.risks, coins.draw_error_rates(stream, replicates, n)
         self._replay = replayable(stream)
-        self.empirical_risks = self._errors / n
+
+    @lazy
+    def _errors(self) -> Floats:
+        return _whole_multiples(self.empirical_risks, self.n)
 
     def supremum(self, weights: Floats) -> Floats:
         replay, unplaced, sums = self._replay("places"), self._errors.copy(), np.zeros(self._errors.shape)
@@ -84,7 +101,7 @@ class _Tosses(FiniteSamples):
 
     def neighbours(self, stream: Stream) -> Floats:
         old, new = (by_replicate(stream.random, self.replicates, self.risks.size) for _ in range(2))
-        return np.asarray((self._errors - (old < self.empirical_risks) + (new < self.risks)) / self.n)
+        return _redrawn(self.empirical_risks, self.risks, old, new, self.n)
 
 
 def _coins(m: int, risk: float, first: float) -> IndependentCoins:

@@ -32,7 +32,7 @@ def _log_factorials(n: int) -> Floats:
 def hypergeometrics(stream: Stream, most: int, balls: Floats | int, red: Floats, drawn: Floats) -> Floats:
     """The red balls among those drawn without replacement, from urns of at `most` so many. The shape is `red`'s."""
     found = np.empty_like(red)
-    urns = tuple(np.full_like(found, each).ravel("K") for each in (balls, red, drawn))
+    urns = tuple(each.ravel("K") for each in (np.full_like(found, balls), red, np.full_like(found, drawn)))
     if most <= _LARGEST_URN:
         kernels.hypergeometrics_by_urn(stream.state, found.ravel("K"), urns)
     else:
@@ -106,10 +106,9 @@ class Draws:
             return signed_counts(stream, self.counts)
         if positive is None or not self._is_counted:
             return self.totals(self.signs(stream, positive))
-        n, signed = self._shape[1], -self.counts
-        others = np.full(len(signed), float(n))
-        for example, count in enumerate(self.counts.T):
-            met = hypergeometrics(stream, n, others, count, positive)
-            signed[:, example] += 2 * met
-            others, positive = others - count, positive - met
-        return signed
+        n, counts = self._shape[1], np.ascontiguousarray(self.counts.T)
+        others, met = np.full(self._shape[0], float(n)), np.empty_like(counts)
+        for example, count in enumerate(counts):
+            met[example] = hypergeometrics(stream, n, others, count, positive)
+            others, positive = others - count, positive - met[example]
+        return (2 * met - counts).T

@@ -18,11 +18,27 @@ from simkit.models.classes.lazy import lazy
 from simkit.models.classes.matrices import Matrix
 from simkit.models.classes.sign_walk import mean_distances
 from simkit.models.laws.finite import binomials
+from simkit.models.layout import fused, maxima
 from simkit.models.model import constructor
 from simkit.models.stream import Stream
 
 _MOST_MADE_UP = 10**8  # entries of a matrix that a constructor builds
 _FEW_EXAMPLES = 64  # a product with so many rows costs less than picking some out
+
+
+@fused("max", "max")
+def _extreme_gaps(first: float, second: float, unit: float) -> tuple[float, float]:
+    return (first - second) * unit, (second - first) * unit
+
+
+@fused("max", "sum")
+def _largest_and_total(value: float, unit: float, share: float) -> tuple[float, float]:
+    return value * unit, value * share
+
+
+@fused("max")
+def _worst_regret(empirical: float, least: float, regret: float) -> float:
+    return regret if empirical == least else 0.0
 
 
 class FiniteSamples(Samples):
@@ -40,21 +56,19 @@ class FiniteSamples(Samples):
         """Σ ε_i h(z_i) for each hypothesis and fresh signs: fair ones, or so many `positive` ones in each data set."""
 
     def deviations(self) -> Deviations:
-        gaps = self.risks - self.empirical_risks
-        return Deviations(gaps.max(axis=1), -gaps.min(axis=1))
+        return Deviations(*_extreme_gaps(self.risks, self.empirical_risks, 1.0))
 
     def rademacher(self, stream: Stream) -> Floats:
-        sums = self.signed_sums(stream)
-        return np.asarray((sums.max(axis=1) - sums.mean(axis=1)) / self.n)
+        largest, mean = _largest_and_total(self.signed_sums(stream), 1 / self.n, 1 / (self.n * self.risks.size))
+        return largest - mean
 
     def signed_suprema(self, stream: Stream) -> tuple[Floats, Floats]:
-        sums = self.signed_sums(stream)
-        return sums.max(axis=1) / self.n, sums.min(axis=1) / -self.n
+        return _extreme_gaps(self.signed_sums(stream), 0.0, 1 / self.n)
 
     def erm(self) -> Fit:
-        least, best = self.empirical_risks.min(axis=1), self.risks.argmin()
-        regrets = (self.empirical_risks == least[:, None]) * (self.risks - self.risks[best])
-        return Fit(regrets.max(axis=1), least - self.empirical_risks[:, best])
+        least, best = -maxima(self.empirical_risks, -1), self.risks.argmin()
+        regret = _worst_regret(self.empirical_risks, least[:, None], self.risks - self.risks[best])
+        return Fit(regret, least - self.empirical_risks[:, best])
 
 
 class FiniteFamily(FunctionClass):
@@ -70,8 +84,8 @@ class FiniteFamily(FunctionClass):
         """Examples are exchangeable, so a data set and its ghost need share only the number of positive signs."""
         real, ghosts = self.sample(stream, replicates, n), self.sample(stream, replicates, n)
         positive = binomials(stream, replicates, n, 0.5)
-        signed = ghosts.signed_sums(stream, positive) - real.signed_sums(stream, positive)
-        return (ghosts.empirical_risks - real.empirical_risks).max(axis=1), signed.max(axis=1) / n
+        signed, _ = _extreme_gaps(ghosts.signed_sums(stream, positive), real.signed_sums(stream, positive), 1 / n)
+        return _extreme_gaps(ghosts.empirical_risks, real.empirical_risks, 1.0)[0], signed
 
     def ghost_batch(self, n: int) -> int:
         return batch(self, n)
@@ -115,7 +129,7 @@ class FiniteClass(FiniteFamily):
 
     def is_dense(self, n: int) -> bool:
         """Whether sums over n examples are best taken as a product with every row."""
-        return self.examples <= max(n, _FEW_EXAMPLES)
+        return self.examples <= max(n, min(_FEW_EXAMPLES, 8 * n))
 
 
 def _checked(probabilities: ArrayLike, rows: int) -> Floats:
@@ -140,7 +154,7 @@ class _DrawnRows(FiniteSamples):
         return sums
 
     def supremum(self, weights: Floats) -> Floats:
-        return np.asarray(self._sums(np.ascontiguousarray(weights)).max(axis=1))
+        return maxima(self._sums(np.ascontiguousarray(weights)), 1)
 
     def signed_sums(self, stream: Stream, positive: Floats | None = None) -> Floats:
         if self._is_dense:

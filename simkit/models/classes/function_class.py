@@ -21,6 +21,10 @@ def ends(values: Values) -> tuple[Floats, Floats]:
     return (values.low, values.high) if isinstance(values, Bracket) else (values, values)
 
 
+def middle(values: Values) -> Floats:
+    return np.asarray(values.low + values.high) / 2 if isinstance(values, Bracket) else values
+
+
 def increasing(function: Callable[..., Floats], *values: Values) -> Values:
     """Apply a function that increases in each argument, to both ends of any bracket."""
     if not any(isinstance(value, Bracket) for value in values):
@@ -152,7 +156,7 @@ class FunctionClass(Model, ABC):
 
 def batch(hypotheses: FunctionClass, n: int) -> int:
     """The data sets to draw at a time, for `Theorem(batch=...)`."""
-    return max(hypotheses.lanes, min(2**16, 2**19 // hypotheses.cost(n)))
+    return max(hypotheses.lanes, min(2**18, 2**19 // hypotheses.cost(n)))
 
 
 def weighted_batch(hypotheses: FunctionClass, n: int) -> int:

@@ -69,20 +69,19 @@ class _SortedPoints(Samples):
         return walks.largest_rises(self.in_order_of_points(weights), self._hypotheses.anywhere)
 
     def rademacher(self, stream: Stream) -> Floats:
-        return self._sign_walks(stream)[0]
+        return self._sign_walks(stream, 1)[0]
 
     def signed_suprema(self, stream: Stream) -> tuple[Floats, Floats]:
-        return self._sign_walks(stream)
+        rise, fall = self._sign_walks(stream, 2)
+        return rise, fall
 
     def empirical_complexity(self) -> Floats:
         return np.full(self.replicates, self._hypotheses.complexity(self.n))
 
-    def _sign_walks(self, stream: Stream) -> tuple[Floats, Floats]:
+    def _sign_walks(self, stream: Stream, rows: int) -> list[Floats]:
         """Signs in the order of the points are still fair."""
-        rise, fall = walks.simple_walk_extremes(
-            stream.state, self.replicates, self.n, 1 / self.n, self._hypotheses.anywhere
-        )
-        return rise, fall
+        anywhere = self._hypotheses.anywhere
+        return [*walks.simple_walk_extremes(stream.state, self.replicates, self.n, 1 / self.n, anywhere, rows)]
 
 
 class _LabelledPoints(_SortedPoints):
@@ -100,7 +99,10 @@ class _LabelledPoints(_SortedPoints):
         return unit_interval.threshold_scan(*self._data())
 
     def erm(self) -> Fit:
-        return Fit(*self._scan[2:])
+        if self._hypotheses.noise or "_scan" in vars(self):
+            return Fit(*self._scan[2:])
+        points, truth = self._replay("points").state, self._hypotheses.truth
+        return Fit(unit_interval.gaps_above(points, self.replicates, self.n, truth), np.zeros(self.replicates))
 
     def supremum(self, weights: Floats) -> Floats:
         weights = self.in_order_of_points(weights)

@@ -13,6 +13,7 @@ from simkit.models.classes.lazy import lazy
 from simkit.models.classes.sign_walk import mean_distances
 from simkit.models.counts import signed_counts
 from simkit.models.laws.finite import binomials
+from simkit.models.layout import fused
 from simkit.models.model import constructor
 from simkit.models.stream import Stream
 
@@ -47,9 +48,15 @@ class AllSubsets(FunctionClass):
         return np.asarray(masses / masses.sum())
 
 
-def _row_sums(matrix: Floats) -> Floats:
-    """`sum` is slow along short rows."""
-    return matrix @ np.ones(matrix.shape[1])
+@fused("sum")
+def _surplus(visits: float, expected: float, weight: float) -> float:
+    return weight * max(visits - expected, 0.0)
+
+
+@fused("sum", "sum")
+def _best_choices(total: float, centre: float, weight: float) -> tuple[float, float]:
+    """A point's largest term, for losses that are half a unit either side of `centre`, and the same for -total."""
+    return weight * (abs(total) / 2 + centre * total), weight * (abs(total) / 2 - centre * total)
 
 
 class _Visits(Samples):
@@ -66,7 +73,7 @@ class _Visits(Samples):
         return merge_repeats(self._draws.examples, np.ones((self.replicates, self.n)), self._points)
 
     def deviations(self) -> Deviations:
-        total_variation = _row_sums(np.maximum(self._visits - self.n / self._points, 0)) / self.n
+        total_variation = _surplus(self._visits, self.n / self._points, 1 / self.n)
         return Deviations(total_variation, total_variation)
 
     def erm(self) -> Fit:
@@ -74,22 +81,17 @@ class _Visits(Samples):
         return Fit(1 - (self._visits > 0).sum(axis=1) / self._points, np.zeros(self.replicates))
 
     def supremum(self, weights: Floats) -> Floats:
-        return self._suprema(merge_repeats(self._draws.examples, np.ascontiguousarray(weights), self._points))[0]
+        totals = merge_repeats(self._draws.examples, np.ascontiguousarray(weights), self._points)
+        return _best_choices(totals, self._low + 0.5, 1.0)[0]
 
     def rademacher(self, stream: Stream) -> Floats:
         return self.signed_suprema(stream)[0]
 
     def signed_suprema(self, stream: Stream) -> tuple[Floats, Floats]:
-        forward, backward = self._suprema(signed_counts(stream, self._visits))
-        return forward / self.n, backward / self.n
-
-    def _suprema(self, totals: Floats) -> tuple[Floats, Floats]:
-        """For each point's total weight, and for their opposites."""
-        half, shared = _row_sums(abs(totals)) / 2, (self._low + 0.5) * _row_sums(totals)
-        return half + shared, half - shared
+        return _best_choices(signed_counts(stream, self._visits), self._low + 0.5, 1 / self.n)
 
     def empirical_complexity(self) -> Floats:
-        return _row_sums(mean_distances(self.n)[self._visits.astype(np.int64)]) / (2 * self.n)
+        return _surplus(mean_distances(self.n)[self._visits.astype(np.int64)], 0.0, 0.5 / self.n)
 
 
 class Memoriser(FunctionClass):

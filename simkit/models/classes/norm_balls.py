@@ -17,13 +17,16 @@ from simkit.claims.parameters import Positive
 from simkit.errors import require
 from simkit.kernels import ball_barrier, ball_descent, ball_suprema
 from simkit.kernels.compile import Floats, Integers
+from simkit.kernels.linear_predictions import Examples
 from simkit.kernels.losses import ABSOLUTE, HINGE
+from simkit.kernels.resampling import distinct_rows
 from simkit.kernels.vector_sums import WIDTH
 from simkit.models.ball_geometry import dual_norm
 from simkit.models.classes.function_class import Deviations, Fit, FunctionClass, Samples
 from simkit.models.classes.lazy import lazy
 from simkit.models.counts import draw_counts, signed_counts
 from simkit.models.datasets import Dataset
+from simkit.models.layout import dots
 from simkit.models.losses import Loss
 from simkit.models.model import constructor
 from simkit.models.stream import Stream
@@ -34,10 +37,8 @@ _SAMPLE_ACCURACY, _POPULATION_ACCURACY, _SUPREMUM_ACCURACY = 1e-8, 1e-11, 0.01
 _SEARCHABLE = 4  # dimensions, beyond which cutting a ball into boxes gains too little
 _SEARCH_WORK = 2**22  # losses evaluated for one supremum, at most
 _MOST_BOXES = 2**18
+_FEW_ATOMS = 16
 _FEW = 32  # dimensions, in which a Newton system is cheap
-
-
-Examples = tuple[Floats, Floats, Floats]  # features, targets, and rows of weights
 
 
 class Minima(NamedTuple):
@@ -73,20 +74,21 @@ class NormBall(FunctionClass):
     def risk(self, points: Floats, weights: Floats | None = None) -> Floats:
         """Of each row θ: on the population, or with a row of weights on the atoms."""
         losses = self.loss(points @ self.features.T, self.targets)
-        return np.asarray(np.vecdot(losses, self.chances if weights is None else weights))
+        return losses @ self.chances if weights is None else dots(losses, weights)
 
     def minimise(self, weights: Floats, penalty: float = 0.0, accuracy: float = _SAMPLE_ACCURACY) -> Minima:
         """Σ w_k loss_k(θ) + penalty ‖θ‖₂²/2, for each row of weights on the atoms. The row alone settles any tie."""
-        settings, weights = (penalty * self.radius**2 / self.loss.scale, accuracy), np.ascontiguousarray(weights, float)
+        settings, (weights, copies) = (penalty * self.radius**2 / self.loss.scale, accuracy), _distinct(weights)
         seen = np.count_nonzero(weights, axis=1) if self.d > _FEW else np.zeros(len(weights))
-        points, bounds = ball_descent.minimise(*self.problem(weights), *settings, self._budgets(seen))
+        guides = self._budgets(seen), self._curvatures + settings[0]
+        points, bounds = ball_descent.minimise(*self.problem(weights), *settings, guides)
         unsolved = np.flatnonzero(np.isnan(bounds[0]))
         if self.order == 2 and self.d > max(_FEW, 2 * seen[unsolved].max(initial=0)):
             for row in unsolved:
                 points[row], bounds[:, row] = self._solve_in_span(weights[row], *settings)
         elif unsolved.size:
             points[unsolved], bounds[:, unsolved] = _solve(*self.problem(weights[unsolved]), *settings)
-        return Minima(self.radius * points, Bracket(*self.loss.scale * bounds))
+        return Minima((self.radius * points)[copies], Bracket(*(end[copies] for end in self.loss.scale * bounds)))
 
     def least_risk(self, penalty: float = 0.0) -> Minima:
         """One minimiser of the population risk, with a penalty as for `minimise`."""
@@ -130,13 +132,14 @@ class NormBall(FunctionClass):
 
     def suprema(self, weights: Floats) -> Bracket:
         """sup_θ Σ w_k loss_k(θ), for each row of weights on the atoms. They may have either sign."""
+        weights, copies = _distinct(weights)
         bounds = np.zeros((2, len(weights)))
         for features, atoms, sizes in self._independent_parts:
             boxes = min(_SEARCH_WORK // len(features), _MOST_BOXES) if features.shape[1] <= _SEARCHABLE else 1
-            examples = features, self.targets[atoms], np.ascontiguousarray(weights[:, atoms], np.float64)
+            examples = features, self.targets[atoms], np.ascontiguousarray(weights[:, atoms])
             bounds += ball_suprema.suprema(self.loss.code, self.order, examples, sizes, _SUPREMUM_ACCURACY, boxes)
         termwise = np.maximum(weights, 0) @ self._highs + np.minimum(weights, 0) @ self._lows
-        return Bracket(*np.minimum(self.loss.scale * bounds, termwise))
+        return Bracket(*(np.minimum(end, termwise)[copies] for end in self.loss.scale * bounds))
 
     def sample(self, stream: Stream, replicates: int, n: int) -> "BallSamples":
         return BallSamples(self, stream, replicates, n)
@@ -154,10 +157,22 @@ class NormBall(FunctionClass):
     def _stretched(self) -> Floats:
         return self.radius * self.features
 
+    @property
+    def _has_kink(self) -> bool:
+        return self.loss.code in (HINGE, ABSOLUTE)
+
+    @cached_property
+    def _curvatures(self) -> Floats:
+        """Of the risk along each axis at 0. Steps that are scaled by them do not care what units the features have."""
+        squares = self.chances @ self._stretched**2
+        largest = max(squares.max(), 1e-100)
+        if self._has_kink:
+            return np.full(self.d, largest)
+        return np.asarray(min(self.loss.smoothness / self.loss.scale, 2.0) * np.maximum(squares, 1e-24 * largest))
+
     def _budgets(self, seen: Floats | Integers) -> Floats:
         """Gradient steps to try before the barrier method: a share of its cost. At a kink, only the first few help."""
-        has_kink = self.loss.code in (HINGE, ABSOLUTE)
-        return np.where(has_kink, 3.0, 100.0 + seen * np.minimum(seen, self.d) // 400)
+        return np.where(self._has_kink, 3.0, 100.0 + seen * np.minimum(seen, self.d) // 400)
 
     def _solve_in_span(self, weights: Floats, *settings: float) -> tuple[Floats, Floats]:
         """On an l2 ball, nothing is gained outside the span of the examples seen."""
@@ -178,6 +193,15 @@ class NormBall(FunctionClass):
         return [
             (self._stretched[atoms, j][:, None], atoms, (self.reaches[atoms], pulls[[j]])) for j, atoms in parts.items()
         ]
+
+
+def _distinct(weights: Floats) -> tuple[Floats, slice | Integers]:
+    """The rows to solve, and how to spread their answers. From a few atoms, the same data sets come again and again."""
+    weights = np.ascontiguousarray(weights, np.float64)
+    if weights.shape[1] > _FEW_ATOMS:
+        return weights, slice(None)
+    firsts, places = distinct_rows(weights)
+    return weights.take(firsts, axis=0), places
 
 
 def _solve(loss: int, order: float, examples: Examples, *settings: float) -> tuple[Floats, Floats]:
@@ -247,8 +271,8 @@ class BallSamples(Samples):
         """The average of t projected subgradient steps on the empirical risk, from 0, at each checkpoint t."""
         ball = self.ball
         rate = ball.loss.scale / (ball.radius * ball.lipschitz * ball.rms_norm or 1.0)
-        steps = np.array(checkpoints, np.int64)
-        return ball.radius * ball_descent.averaged_steps(*ball.problem(self.shares), rate, steps)
+        steps, (shares, copies) = np.array(checkpoints, np.int64), _distinct(self.shares)
+        return (ball.radius * ball_descent.averaged_steps(*ball.problem(shares), rate, steps))[:, copies]
 
 
 @constructor

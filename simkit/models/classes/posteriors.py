@@ -6,9 +6,9 @@ import numpy as np
 
 from simkit.errors import require
 from simkit.kernels.compile import Floats
-from simkit.kernels.powers import take_logarithms
+from simkit.kernels.elementary import exp, floored_log
 from simkit.models.datasets import Dataset
-from simkit.models.layout import by_replicate
+from simkit.models.layout import by_replicate, dots, fused, maxima
 from simkit.models.stream import Stream
 
 _MOST_POINTS = 10**7
@@ -26,7 +26,7 @@ def random_distributions(stream: Stream, shape: tuple[int, ...]) -> Floats:
     """Uniform on the simplex."""
     require(shape[-1] <= _MOST_POINTS, f"a random distribution cannot have more than {_MOST_POINTS:,} points")
     weights = by_replicate(stream.standard_exponential, math.prod(shape[:-1]), shape[-1])
-    weights *= 1 / weights.sum(axis=1, keepdims=True)
+    weights *= 1 / dots(weights, 1)[:, None]
     return weights.reshape(shape)
 
 
@@ -36,42 +36,43 @@ def random_predictions(stream: Stream, data: Dataset, replicates: int, m: int) -
     return data.features @ stream.uniform(-1, 1, (replicates, data.d, m))
 
 
+@fused("each")
+def _mixture(optimum: float, other: float, uniform: float) -> float:
+    share = (uniform * uniform) ** 2
+    return share * other + (1 - share) * optimum
+
+
 def rivals_of(stream: Stream, optimum: Floats) -> Floats:
     """Random distributions, most of them near the optimum, where a claim that it is best comes closest to failing."""
-    share, rivals = (stream.random((len(optimum), 1)) ** 2) ** 2, random_distributions(stream, optimum.shape)
-    rivals *= share
-    rivals += (1 - share) * optimum
-    return rivals
+    return _mixture(optimum, random_distributions(stream, optimum.shape), stream.random((len(optimum), 1)))
 
 
 def average(distribution: Floats, values: Floats) -> Floats:
-    return np.asarray(np.einsum("...j,...j->...", distribution, values))
+    return dots(distribution, values)
+
+
+@fused("each", "sum")
+def _weights(prior: float, score: float, largest: float) -> tuple[float, float]:
+    weight = prior * exp(score - largest)
+    return weight, weight
 
 
 def tilt(prior: Floats, scores: Floats) -> tuple[Floats, Floats]:
     """The distribution in proportion to prior · exp(scores), and log E_prior exp(scores)."""
-    largest = scores.max(axis=-1, keepdims=True)
-    weights = np.subtract(scores, largest, dtype=np.float64)
-    np.exp(weights, out=weights)
-    weights *= prior
-    total = weights.sum(axis=-1, keepdims=True)
-    weights *= 1 / total
-    return weights, (largest + np.log(total))[..., 0]
+    largest = maxima(scores, 1)
+    weights, total = _weights(prior, scores, largest[..., None])
+    weights *= (1 / total)[..., None]
+    return weights, largest + np.log(total)
 
 
-def _log_ratio(a: Floats, b: Floats) -> Floats:
-    """Finite where a is 0, so that its product with a is 0."""
-    ratio = np.asarray(a / b)
-    take_logarithms(ratio.ravel("K"))
-    return ratio
-
-
-def divergence(posterior: Floats, prior: Floats) -> Floats:
+@fused("sum")
+def divergence(posterior: float, prior: float) -> float:
     """Kullback and Leibler's, of the posterior from the prior."""
-    return average(posterior, _log_ratio(posterior, prior))
+    return posterior * floored_log(posterior / prior)
 
 
-def binary_divergence(a: Floats, b: Floats) -> Floats:
+@fused("each")
+def binary_divergence(a: float, b: float) -> float:
     """Of a coin of bias a from one of bias b. Rounding is kept from putting either outside [0, 1] or b on its edge."""
-    a, b = a.clip(0, 1), b.clip(1e-300, 1 - 2**-53)
-    return np.asarray(a * _log_ratio(a, b) + (1 - a) * _log_ratio(1 - a, 1 - b))
+    a, b = min(max(a, 0.0), 1.0), min(max(b, 1e-300), 1 - 2.0**-53)
+    return a * floored_log(a / b) + (1 - a) * floored_log((1 - a) / (1 - b))

@@ -26,13 +26,11 @@ class Uniform(TiltableLaw):
     def sample(self, stream: Stream, size: Size) -> Floats:
         return stream.fill(draws.uniforms, size, self.low, self.width)
 
-    def _sums(self, stream: Stream, replicates: int, n: int) -> Floats:
+    def _sums(self, stream: Stream, replicates: int, n: int, unit: float, origin: float) -> Floats:
+        shift, gain = n * self.low / unit - origin, self.width / unit
         if n == 1:
-            return self.sample(stream, replicates)
-        totals = stream.fill(sums.uniform_sums, replicates, n, 0.0)
-        totals *= self.width
-        totals += n * self.low
-        return totals
+            return stream.fill(draws.uniforms, replicates, shift, gain)
+        return stream.fill(sums.uniform_sums, replicates, n, 0.0, shift, gain)
 
     def cdf(self, x: Floats) -> Floats:
         return np.clip((x - self.low) / self.width, 0, 1)
@@ -51,10 +49,10 @@ class Uniform(TiltableLaw):
         return self.width / 2 * (half / 3 - half**3 / 45 if abs(half) < 0.01 else 1 / math.tanh(half) - 1 / half)
 
     def sample_tilted_sums(self, stream: Stream, replicates: int, n: int, s: float) -> Floats:
-        from_edge = stream.fill(sums.uniform_sums, replicates, n, abs(s) * self.width)
-        from_edge -= n / 2
-        from_edge *= -math.copysign(self.width, s)
-        return from_edge
+        gain = -math.copysign(self.width, s)  # of the distance from the edge that the tilt favours
+        if n == 1 and s:
+            return stream.fill(draws.cut_exponentials, replicates, abs(s) * self.width, -gain / 2, gain)
+        return stream.fill(sums.uniform_sums, replicates, n, abs(s) * self.width, -gain * n / 2, gain)
 
 
 class Normal(TiltableLaw):
@@ -66,8 +64,8 @@ class Normal(TiltableLaw):
     def sample(self, stream: Stream, size: Size) -> Floats:
         return stream.fill(gaussian.gaussians, size, self.mean, self.sd)
 
-    def _sums(self, stream: Stream, replicates: int, n: int) -> Floats:
-        return stream.fill(gaussian.gaussians, replicates, n * self.mean, math.sqrt(n) * self.sd)
+    def _sums(self, stream: Stream, replicates: int, n: int, unit: float, origin: float) -> Floats:
+        return stream.fill(gaussian.gaussians, replicates, n / unit * self.mean - origin, math.sqrt(n) * self.sd / unit)
 
     def cdf(self, x: Floats) -> Floats:
         return np.asarray(special.ndtr((x - self.mean) / self.sd))
@@ -95,10 +93,10 @@ class Exponential(TiltableLaw):
     def sample(self, stream: Stream, size: Size) -> Floats:
         return stream.fill(draws.exponentials, size, self.mean)
 
-    def _sums(self, stream: Stream, replicates: int, n: int) -> Floats:
+    def _sums(self, stream: Stream, replicates: int, n: int, unit: float, origin: float) -> Floats:
         if n == 1:
-            return self.sample(stream, replicates)
-        return np.asarray(self.mean * stream.fill(gaussian.gammas, replicates, float(n)))
+            return super()._sums(stream, replicates, n, unit, origin)
+        return stream.fill(gaussian.gammas, replicates, float(n), -origin, self.mean / unit)
 
     def cdf(self, x: Floats) -> Floats:
         return -np.expm1(-np.maximum(x, 0) / self.mean)
@@ -114,7 +112,7 @@ class Exponential(TiltableLaw):
         return s * self.variance / (1 - s * self.mean)
 
     def sample_tilted_sums(self, stream: Stream, replicates: int, n: int, s: float) -> Floats:
-        return self._sums(stream, replicates, n) / (1 - s * self.mean) - n * self.mean
+        return self._sums(stream, replicates, n, 1 - s * self.mean, n * self.mean)
 
 
 class Beta(Law):

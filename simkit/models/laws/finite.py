@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -11,6 +12,7 @@ from simkit.errors import require
 from simkit.kernels import alias, draws
 from simkit.kernels.compile import Floats, Words
 from simkit.kernels.multinomial import multinomial_sums
+from simkit.kernels.sums import rescale
 from simkit.models.laws.law import TiltableLaw
 from simkit.models.model import constructor
 from simkit.models.stream import Size, Stream
@@ -19,16 +21,34 @@ _LARGEST_TABULATED_VARIANCE = 1e7  # of a binomial: its table then has about 70,
 _DRAWS_PER_BINOMIAL = 40  # what a binomial costs, in draws from an alias table
 
 
+class Payoff(NamedTuple):
+    """What to make of a number of heads."""
+
+    gain: float = 1.0
+    base: float = 0.0
+    unit: float = 1.0
+    origin: float = 0.0
+
+    def of(self, heads: Floats) -> Floats:
+        return (heads * self.gain + self.base) / self.unit - self.origin
+
+
+_HEADS = Payoff()
+
+
 @lru_cache(maxsize=64)
-def _binomial_table(n: int, p: float) -> tuple[Words, Floats]:
-    return alias.alias_table(*alias.binomial_weights(n, p))
+def _binomial_table(n: int, p: float, payoff: Payoff) -> tuple[Words, Floats]:
+    heads, weights = alias.binomial_weights(n, p)
+    return alias.alias_table(payoff.of(heads), weights)
 
 
-def binomials(stream: Stream, size: Size, n: int, p: float) -> Floats:
+def binomials(stream: Stream, size: Size, n: int, p: float, payoff: Payoff = _HEADS) -> Floats:
     """The number of heads in n tosses of a coin that shows heads with probability p."""
-    if 0 < n * p * (1 - p) <= _LARGEST_TABULATED_VARIANCE:
-        return stream.fill(alias.alias_draws, size, *_binomial_table(n, float(p)))
-    return stream.generator.binomial(n, p, size).astype(np.float64)
+    if p in (0, 1):
+        return np.full(size, payoff.of(np.array(n * p)))
+    if n * p * (1 - p) <= _LARGEST_TABULATED_VARIANCE:
+        return stream.fill(alias.alias_draws, size, *_binomial_table(n, float(p), payoff))
+    return payoff.of(stream.generator.binomial(n, p, size).astype(np.float64))
 
 
 class Discrete(TiltableLaw):
@@ -70,16 +90,15 @@ class Discrete(TiltableLaw):
             return stream.signs(size) if self._coin == (0.5, 1, -1) else stream.fill(draws.coins, size, *self._coin)
         return stream.fill(alias.alias_draws, size, *self._table)
 
-    def _sums(self, stream: Stream, replicates: int, n: int) -> Floats:
+    def _sums(self, stream: Stream, replicates: int, n: int, unit: float, origin: float) -> Floats:
         if self.values.size == 2:
             chance, rare, common = self._coin
-            totals = binomials(stream, replicates, n, chance)
-            totals *= rare - common
-            totals += n * common
-            return totals
+            return binomials(stream, replicates, n, chance, Payoff(rare - common, n * common, unit, origin))
         if n <= _DRAWS_PER_BINOMIAL * (self.values.size - 1):
-            return super()._sums(stream, replicates, n)
-        return stream.fill(multinomial_sums, replicates, n, *self._rarest_first)
+            return super()._sums(stream, replicates, n, unit, origin)
+        totals = stream.fill(multinomial_sums, replicates, n, *self._rarest_first)
+        rescale(totals, float(unit), float(origin))
+        return totals
 
     def cdf(self, x: Floats) -> Floats:
         return np.append(0, self.probabilities.cumsum())[np.searchsorted(self.values, x, side="right")]
@@ -111,7 +130,7 @@ class Discrete(TiltableLaw):
         return float(weights @ (self.values - self.mean) / weights.sum())
 
     def sample_tilted_sums(self, stream: Stream, replicates: int, n: int, s: float) -> Floats:
-        return _tilted_law(self, s)._sums(stream, replicates, n)
+        return _tilted_law(self, s).sample_sums(stream, replicates, n)
 
     def log_edge_mass(self, sign: int) -> float:
         edge, others = self.probabilities[::-sign][0], self.probabilities[::-sign][1:].sum()

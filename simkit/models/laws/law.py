@@ -7,12 +7,17 @@ import numpy as np
 
 from simkit.errors import require
 from simkit.kernels.compile import Floats
-from simkit.kernels.sums import add_row_sums
+from simkit.kernels.sums import add_column_sums, add_row_sums, rescale
 from simkit.kernels.tallies import tie_slack
 from simkit.models.model import Model
 from simkit.models.stream import Size, Stream
 
 _BLOCK = 2**16  # draws held at a time while summing: they stay in the second-level cache
+
+
+def _count(n: int) -> int:
+    require(n >= 1 and n == int(n), f"n must be a whole number of at least 1, not {n}")
+    return int(n)
 
 
 class Law(Model, ABC):
@@ -46,22 +51,26 @@ class Law(Model, ABC):
 
     def sample_sums(self, stream: Stream, replicates: int, n: int) -> Floats:
         """Sums of n independent draws, in memory that does not grow with n."""
-        require(n >= 1 and n == int(n), f"n must be a whole number of at least 1, not {n}")
-        return self._sums(stream, replicates, int(n))
+        return self._sums(stream, replicates, _count(n), 1, 0.0)
 
     def sample_means(self, stream: Stream, replicates: int, n: int) -> Floats:
-        means = self.sample_sums(stream, replicates, n)
-        means /= n
-        return means
+        return self._sums(stream, replicates, _count(n), n, 0.0)
 
-    def _sums(self, stream: Stream, replicates: int, n: int) -> Floats:
+    def sample_deviations(self, stream: Stream, replicates: int, n: int) -> Floats:
+        """Means of n independent draws, less E Z."""
+        return self._sums(stream, replicates, _count(n), n, self.mean)
+
+    def _sums(self, stream: Stream, replicates: int, n: int, unit: float, origin: float) -> Floats:
+        """sum / unit - origin, which a law can often draw in one pass."""
         totals = np.zeros(replicates)
         rows = max(1, _BLOCK // n)
         for start in range(0, replicates, rows):
             part = totals[start : start + rows]
             for done in range(0, n, _BLOCK):
-                block = self.sample(stream, (part.size, min(_BLOCK, n - done)))
-                add_row_sums(np.ascontiguousarray(block, np.float64), part)
+                shape = part.size, min(_BLOCK, n - done)
+                add, shape = (add_column_sums, shape[::-1]) if n < part.size else (add_row_sums, shape)
+                add(np.ascontiguousarray(self.sample(stream, shape), np.float64), part)
+        rescale(totals, float(unit), float(origin))
         return totals
 
     def cdf(self, x: Floats) -> Floats:

@@ -25,6 +25,7 @@ from simkit.models.methods.steps import (
 )
 from simkit.models.methods.stochastic import lms, saga, sgd, svrg
 from simkit.models.methods.walks import SYMBOLS, follow
+from simkit.models.methods.watched import watch_sgd
 
 __all__ = [
     "SYMBOLS",
@@ -54,4 +55,5 @@ __all__ = [
     "subgradient_method",
     "svrg",
     "useful_range",
+    "watch_sgd",
 ]

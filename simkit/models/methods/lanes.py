@@ -18,6 +18,7 @@ from simkit.models.stream import Stream
 
 _WIDEST_UNROLLED = 32
 _NUMBERS_IN_A_CALL = 2**30
+_CACHED_SLOPES = 2**16
 _CACHED_COORDINATES = 1000  # of all lanes: their points, sums and rows then stay in the first-level cache
 
 
@@ -135,10 +136,13 @@ class TableWalk(RowWalk):
         self._write(DRIFT, objective.first_drift)
 
     def restart_from(self, points: Floats) -> None:
-        objective = self._objective
-        self._table[: len(points)] = slopes = objective.slopes(points)
+        f, drift = self._objective, np.zeros(points.shape)
+        step = max(WIDTH * f.d, _CACHED_SLOPES // len(points))
+        for rows in (slice(first, first + step) for first in range(0, f.n, step)):
+            self._table[: len(points), rows] = slopes = f.slopes(points, rows)
+            drift += slopes @ f.features[rows]
         self._write(POINT, points)
-        self._write(DRIFT, slopes @ objective.features / objective.n)
+        self._write(DRIFT, drift / f.n)
         self._layers[SUM] = 0.0
 
     def advance(self, numbers: Floats, weights: Floats) -> None:

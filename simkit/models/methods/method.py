@@ -79,11 +79,12 @@ class Method(Model, ABC):
         """How many steps a budget of single-row gradients pays for."""
         return np.asarray(np.floor_divide(evaluations, objective.n))
 
-    def batch(self, objective: Objective, t: ArrayLike) -> int:
-        """How many replicates to run at a time."""
+    def batch(self, objective: Objective, t: ArrayLike, *, only: Names = None) -> int:
+        """How many replicates to run at a time, for the readings that `only` names."""
         counts = checkpoints(t)
         steps = counts.sum() if self.steps.uses_horizon else counts[-1]
         rows = min(objective.n, objective.d) if objective.is_quadratic else objective.n  # that a gap is worked out from
+        rows = 1 if only in ("squared_distance", "mean_gap") else rows
         work = steps * (objective.d + 16) + counts.size * (rows * (objective.d + 16) / 4 + 64)
         least = 64 if rows == 1 or (objective.d <= 256 and rows <= 2**14) else 32 if rows * objective.d <= 2**22 else 4
         return int(np.clip(2**28 // (work + 1), least, min(2**14, max(4, 2**19 // (objective.d + counts.size)))))

@@ -15,7 +15,7 @@ from simkit.models.methods.deterministic import Projected
 from simkit.models.methods.lanes import EpochWalk, RowWalk, SeparableWalk, TableWalk, table_size
 from simkit.models.methods.method import Method, useful_range
 from simkit.models.methods.steps import Sizes, Steps, given_or
-from simkit.models.methods.walks import MOST_STEPS, Average, RuleWalk, Walk, checkpoints
+from simkit.models.methods.walks import MOST_STEPS, Average, Names, RuleWalk, Walk, checkpoints
 from simkit.models.model import constructor
 from simkit.models.objectives import FiniteSum, Objective, Separable
 from simkit.models.stream import Stream
@@ -71,10 +71,11 @@ class _Tabled(Method):
         )
         return TableWalk(objective, sizes, stream, replicates, places, learns=learns)
 
-    def batch(self, objective: Objective, t: ArrayLike) -> int:
+    def batch(self, objective: Objective, t: ArrayLike, *, only: Names = None) -> int:
         places = self._places(objective, int(checkpoints(t)[-1]))
         return min(
-            super().batch(objective, t), max(_TABLE_FOR_A_BATCH // places, min(32, 4 * _TABLE_FOR_A_BATCH // places), 1)
+            super().batch(objective, t, only=only),
+            max(_TABLE_FOR_A_BATCH // places, min(32, 4 * _TABLE_FOR_A_BATCH // places), 1),
         )
 
 
@@ -115,8 +116,8 @@ class SVRG(_Tabled):
     def steps_within(self, objective: Objective, evaluations: ArrayLike) -> Floats:
         return np.asarray(np.floor_divide(evaluations, objective.n + self.inner_steps(objective)))
 
-    def batch(self, objective: Objective, t: ArrayLike) -> int:
-        return super().batch(objective, np.minimum(np.multiply(t, self.inner_steps(objective)), MOST_STEPS))
+    def batch(self, objective: Objective, t: ArrayLike, *, only: Names = None) -> int:
+        return super().batch(objective, np.minimum(np.multiply(t, self.inner_steps(objective)), MOST_STEPS), only=only)
 
 
 def _share_of_smoothness(divisor: int) -> Steps:

@@ -14,6 +14,7 @@ from simkit.kernels.compile import Floats, Integers, aligned
 from simkit.kernels.row_steps import NARROW, Terms
 from simkit.kernels.vector_sums import WIDTH
 from simkit.models.datasets import Dataset
+from simkit.models.layout import combination
 from simkit.models.losses import Loss, hinge_loss, logistic_loss, square_loss
 from simkit.models.model import constructor
 from simkit.models.objectives.objective import Objective, dot, gap_scale, squared_norm, vector
@@ -73,9 +74,9 @@ class FiniteSum(Objective):
         size = max(_BLOCK // self.n, min(max(8, self.d), 32 * _BLOCK // self.n), 1)
         return [points[first : first + size] for first in range(0, len(points), size)]
 
-    def slopes(self, x: Floats) -> Floats:
-        """Of every row's loss, on a last axis of length n."""
-        return self.loss.slope(x @ self.features.T, self.targets)
+    def slopes(self, x: Floats, rows: slice = slice(None)) -> Floats:
+        """Of each row's loss, on the last axis."""
+        return self.loss.slope(x @ self.features[rows].T, self.targets[rows])
 
     def value(self, x: Floats) -> Floats:
         means = [self.loss(block @ self.features.T, self.targets).mean(axis=1) for block in self._blocks(x)]
@@ -88,10 +89,8 @@ class FiniteSum(Objective):
     def row_gradient(self, x: Floats, rows: Integers) -> Floats:
         """The gradient of the given terms. The leading axes of x broadcast against `rows`."""
         features = self.features.take(rows, axis=0)
-        gradients = self.loss.slope(dot(features, x), self.targets[rows])[..., None] * features
-        if self.ridge:
-            gradients += self.ridge * x
-        return gradients
+        slopes = self.loss.slope(dot(features, x), self.targets.take(rows))
+        return combination(slopes[..., None], features, self.ridge, x)
 
     def sample_gradient(self, stream: Stream, x: Floats) -> Floats:
         return self.row_gradient(x, stream.integers(self.n, size=np.shape(x)[:-1]))
@@ -192,7 +191,7 @@ class Logistic(_Classifier):
         for block in self._blocks(x):
             errors = abs(self.slopes(block))
             weights = errors * (1 - errors)
-            if self.features.size * len(block) <= 32 * _BLOCK:
+            if self.features.size <= _BLOCK // 16:
                 hessians.append(self.features.T * weights[:, None] @ self.features / self.n)
             else:
                 hessians.append(np.array([weighted_gram(self.features, row, 0.0) for row in weights]))

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from simkit.errors import InputError, require
 from simkit.kernels.compile import Floats
+from simkit.models.layout import combination, dots, fused
 from simkit.models.model import Model
 from simkit.models.stream import Stream
 
@@ -17,11 +18,16 @@ MOST_COORDINATES = 100_000
 
 def dot(x: Floats, y: Floats) -> Floats:
     """Along the last axis."""
-    return np.asarray(np.einsum("...j,...j->...", x, y))
+    return dots(x, y)
 
 
 def squared_norm(x: Floats) -> Floats:
     return dot(x, x)
+
+
+@fused("each")
+def _stretch(length: float, square: float) -> float:
+    return length / math.sqrt(square)
 
 
 def vector(name: str, given: ArrayLike, d: int) -> Floats:
@@ -98,12 +104,18 @@ class Objective(Model, ABC):
 
     def sample_moves(self, stream: Stream, count: int, length: float | Floats) -> Floats:
         """Vectors of the given length, in uniformly random directions."""
+        return self._scattered(stream, count, length, 0.0)
+
+    def sample_around_minimiser(self, stream: Stream, count: int, distance: float | Floats) -> Floats:
+        return self._scattered(stream, count, distance, self.minimiser)
+
+    def _scattered(self, stream: Stream, count: int, length: float | Floats, centre: float | Floats) -> Floats:
         moves = stream.standard_normal((count, self.d))
-        return np.asarray(moves * (length / np.sqrt(squared_norm(moves)))[:, None])
+        return combination(_stretch(length, squared_norm(moves))[:, None], moves, 1.0, centre)
 
     def sample_points(self, stream: Stream, count: int) -> Floats:
         """Test points around the minimiser, at every distance from a hundredth of D to twice D."""
-        return self.minimiser + self.sample_moves(stream, count, (self.D or 1.0) * 10 ** stream.uniform(-2, 0.3, count))
+        return self.sample_around_minimiser(stream, count, (self.D or 1.0) * 10 ** stream.uniform(-2, 0.3, count))
 
     def gap_within(self, distance: float) -> float:
         """The most that the gap can be at this distance from the minimiser."""

@@ -3,10 +3,11 @@
 import math
 
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 
 from simkit.errors import require
 from simkit.kernels.compile import Floats
+from simkit.models.layout import combination
 
 _MOST_ITERATIONS = 200
 
@@ -15,11 +16,16 @@ def solve_scaled(matrix: Floats, right: Floats) -> Floats:
     """A solution for a positive semidefinite matrix, whatever the units of its coordinates."""
     units = np.sqrt(np.diag(matrix))
     units[units == 0] = 1.0
-    return np.asarray(np.linalg.lstsq(matrix / np.outer(units, units), right / units, rcond=1e-15)[0] / units)
+    return np.asarray(
+        linalg.lstsq(matrix / np.outer(units, units), right / units, 1e-15, lapack_driver="gelsy")[0] / units
+    )
 
 
 def weighted_gram(rows: Floats, weights: Floats, ridge: float) -> Floats:
-    return np.asarray((rows.T * weights) @ rows / len(rows) + ridge * np.eye(rows.shape[1]))
+    scaled = combination(
+        np.sqrt(weights)[:, None], rows, 0, 0
+    )  # numpy then sees a symmetric product, which is half the work
+    return np.asarray(scaled.T @ scaled / len(rows) + ridge * np.eye(rows.shape[1]))
 
 
 def minimise_logistic(signed: Floats, ridge: float) -> tuple[Floats, float]:

@@ -22,7 +22,7 @@ BOUNDED_ABOVE = {
 
 
 def simulate(stream: Stream, replicates: int, law: Law, n: Count) -> Quantities:
-    return {"deviation": law.sample_means(stream, replicates, n) - law.mean}
+    return {"deviation": law.sample_deviations(stream, replicates, n)}
 
 
 def bernstein(law: Law, n: int, t: Finite) -> float:

@@ -14,7 +14,7 @@ FINITE_VARIANCE = {"the variance is positive and finite": lambda law: 0 < law.va
 
 
 def simulate(stream: Stream, replicates: int, law: Law, n: Count) -> Quantities:
-    distance = abs(law.sample_means(stream, replicates, n) - law.mean)
+    distance = abs(law.sample_deviations(stream, replicates, n))
     return {"distance": distance, "squared_distance": distance**2}
 
 

@@ -14,7 +14,7 @@ from simkit.models.stream import Stream
 
 
 def simulate(stream: Stream, replicates: int, law: Law, n: Count = 1) -> Quantities:
-    return {"deviation": law.sample_means(stream, replicates, n) - law.mean}
+    return {"deviation": law.sample_deviations(stream, replicates, n)}
 
 
 theorem = Theorem(

@@ -8,30 +8,31 @@ into bins does so only if it is the last.
 from simkit.claims import Always, Count, Quantities, Theorem
 from simkit.errors import require
 from simkit.models.bounded_differences import RunningCount
+from simkit.models.layout import fused
 from simkit.models.stream import Stream
 
 AN_INPUT = {"i is at most the number of inputs": lambda f, i: i <= f.inputs}
 
 
+@fused("each", "each")
+def increment(before: float, stayed: float, moved: float, chance: float) -> tuple[float, float]:
+    """Its mean and its range given the earlier inputs, from the two values that the forecast can take."""
+    return chance * (moved - before) + (1 - chance) * (stayed - before), abs(moved - stayed) * (0 < chance < 1)
+
+
 def simulate(stream: Stream, replicates: int, f: RunningCount, i: Count = 1) -> Quantities:
     require(i <= f.inputs, f"i is {i}, but {f} has only {f.inputs} inputs")
     counts = f.sample_counts(stream, replicates)
-    before = f.forecast(i - 1, counts[i - 1])
-    # The two values that increment i could have taken, given the inputs before it.
-    chance, step = f.move(i, counts[i - 1])
-    stayed, moved = (f.forecast(i, counts[i - 1] + change) - before for change in (0, step))
-    return {
-        "total": f.sum_increments(counts),
-        "deviation": counts[-1] - f.mean,
-        "drift": chance * moved + (1 - chance) * stayed,
-        "reach": abs(moved - stayed) * ((chance > 0) & (chance < 1)),
-    }
+    count = counts[i - 1]
+    chance, step = f.move(i, count)
+    drift, reach = increment(f.forecast(i - 1, count), f.forecast(i, count), f.forecast(i, count + step), chance)
+    return {"total": f.sum_increments(counts), "deviation": counts[-1] - f.mean, "drift": drift, "reach": reach}
 
 
 theorem = Theorem(
     title="Doob's decomposition",
     simulate=simulate,
-    batch=lambda f: min(2**15, 2**19 / f.inputs),
+    batch=lambda f: min(2**16, 2**19 / f.inputs),
     symbols={
         "total": r"\sum_i V_i",
         "deviation": r"f - \mathbb{E} f",

@@ -10,6 +10,7 @@ import numpy as np
 
 from simkit.claims import Count, Coverage, Quantities, Theorem
 from simkit.models.laws import Law
+from simkit.models.layout import fused
 from simkit.models.sample_variance import enumerate_deviations_and_variances, sample_deviations_and_variances
 from simkit.models.stream import Stream
 
@@ -19,9 +20,14 @@ def simulate(stream: Stream, replicates: int, law: Law, n: Count) -> Quantities:
     return {"shortfall": -deviation, "variance": variance}
 
 
+@fused("each")
+def root_plus(variance: float, factor: float, floor: float) -> float:
+    return float(np.sqrt(factor * variance)) + floor
+
+
 def radius(law: Law, n: int, delta: float, variance: Any) -> Any:
     level = np.log(2 / delta)
-    return np.sqrt(variance * (2 * level / n)) + 7 * law.width * level / (3 * (n - 1))
+    return root_plus(variance, 2 * level / n, 7 * law.width * level / (3 * (n - 1)))
 
 
 def exact(law: Law, n: int, delta: float) -> float | None:

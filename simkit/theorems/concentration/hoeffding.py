@@ -14,7 +14,7 @@ BOUNDED = {"the law is bounded, and not constant": lambda law: 0 < law.width < n
 
 
 def simulate(stream: Stream, replicates: int, law: Law, n: Count) -> Quantities:
-    deviation = law.sample_means(stream, replicates, n) - law.mean
+    deviation = law.sample_deviations(stream, replicates, n)
     return {"deviation": deviation, "distance": abs(deviation)}
 
 

@@ -9,18 +9,24 @@ import numpy as np
 
 from simkit.claims import Finite, Mean, Quantities, Theorem
 from simkit.models.laws import Law
+from simkit.models.layout import exp, fused
 from simkit.models.moment_generating import log_mgf, log_mgf_curvature, mgf, sample_tilted
 from simkit.models.stream import Stream
 
 BOUNDED = {"the law is bounded, and not constant": lambda law: 0 < law.width < np.inf}
 
 
+@fused("each", "each")
+def outcomes(z: float, first: float, second: float, s: float, mean: float) -> tuple[float, float]:
+    return exp(s * (z - mean)), (
+        first - second
+    ) ** 2 / 2  # whose mean is the variance, with no need for the tilted mean
+
+
 def simulate(stream: Stream, replicates: int, law: Law, s: Finite) -> Quantities:
     first, second = sample_tilted(law, stream, 2 * replicates, s).reshape(2, replicates)
-    return {
-        "exponential": np.exp(s * (law.sample(stream, replicates) - law.mean)),
-        "tilted_spread": (first - second) ** 2 / 2,  # its mean is the variance, with no need for the tilted mean
-    }
+    exponential, spread = outcomes(law.sample(stream, replicates), first, second, s, law.mean)
+    return {"exponential": exponential, "tilted_spread": spread}
 
 
 def spread_range(law: Law) -> tuple[float, float]:

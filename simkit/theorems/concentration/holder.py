@@ -8,36 +8,40 @@ from typing import Annotated
 
 from simkit.claims import Always, Probability, Quantities, Theorem
 from simkit.claims.parameters import Must
-from simkit.models.dual_norms import aligned_with, conjugate, dots, norms
-from simkit.models.layout import by_replicate
+from simkit.models.dual_norms import aligned_with, conjugate, norms
+from simkit.models.layout import by_replicate, fused
 from simkit.models.stream import Stream
 
 Dimension = Annotated[int, Must("between 1 and 1,000,000", lambda d: 1 <= d <= 10**6)]
 Exponent = Annotated[float, Must("at least 1", lambda p: p >= 1)]
 
 
+@fused("each", "sum", "sum", "sum", "sum", "sum")
+def products(x: float, best: float, noise: float, alignment: float, noise_size: float) -> tuple[float, ...]:
+    y = alignment * best + (1 - alignment) * noise_size * noise
+    return y, x * y, abs(x * y), x * best, x * x, y * y
+
+
 def simulate(stream: Stream, replicates: int, d: Dimension, p: Exponent, alignment: Probability) -> Quantities:
-    x, y = (by_replicate(stream.standard_normal, replicates, d).T for _ in range(2))
-    best = aligned_with(x, p)
-    y *= (1 - alignment) / d ** (1 / p)
-    y += alignment * best
-    inner, y_norm = dots(x, y), norms(y, p)
+    x, noise = (by_replicate(stream.standard_normal, replicates, d) for _ in range(2))
+    y, inner, absolute, best_gain, *squares = products(x, aligned_with(x, p), noise, alignment, d ** (-1 / p))
+    y_norm = norms(y, p)
     return {
-        "absolute_products": norms(x * y, 1),
+        "absolute_products": absolute,
         "inner_size": abs(inner),
         "gain": inner / y_norm,
-        "best_gain": dots(x, best),
+        "best_gain": best_gain,
         "x_norm": norms(x, conjugate(p)),
         "y_norm": y_norm,
-        "x_length": norms(x, 2),
-        "y_length": norms(y, 2),
+        "x_length": squares[0] ** 0.5,
+        "y_length": squares[1] ** 0.5,
     }
 
 
 theorem = Theorem(
     title="Hölder's inequality and dual norms",
     simulate=simulate,
-    batch=lambda d: min(2**14, 2**16 / d),
+    batch=lambda d: min(2**16, 2**17 / d),
     symbols={
         "absolute_products": r"\|x \odot y\|_1",
         "inner_size": r"|x^\top y|",

@@ -8,6 +8,7 @@ import numpy as np
 
 from simkit.claims import Quantities, Tail, Theorem
 from simkit.models.laws import Law
+from simkit.models.layout import distances
 from simkit.models.stream import Stream
 from simkit.models.tails import deviation_tail, distance_tail
 
@@ -16,7 +17,7 @@ POSITIVE = {"t > 0": lambda t: t > 0}
 
 def simulate(stream: Stream, replicates: int, law: Law) -> Quantities:
     value = law.sample(stream, replicates)
-    return {"value": value, "distance": abs(value - law.mean)}
+    return {"value": value, "distance": distances(value, law.mean)}
 
 
 theorem = Theorem(

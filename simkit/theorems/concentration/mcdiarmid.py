@@ -9,6 +9,7 @@ import numpy as np
 
 from simkit.claims import Quantities, Tail, Theorem
 from simkit.models.bounded_differences import BoundedDifferences
+from simkit.models.layout import deviations
 from simkit.models.stream import Stream
 
 SOURCE = "McDiarmid (1989)"
@@ -18,7 +19,8 @@ KNOWN_CENTRE = {"E f is known": lambda f: np.isfinite(f.mean), **NOT_NEGATIVE}
 
 def simulate(stream: Stream, replicates: int, f: BoundedDifferences) -> Quantities:
     value = f.sample(stream, replicates)
-    return {"value": value, "deviation": value - f.mean, "distance": abs(value - f.mean)}
+    deviation, distance = deviations(value, f.mean)
+    return {"value": value, "deviation": deviation, "distance": distance}
 
 
 def bound(f: BoundedDifferences, t: float) -> float:
@@ -28,7 +30,7 @@ def bound(f: BoundedDifferences, t: float) -> float:
 theorem = Theorem(
     title="McDiarmid's inequality",
     simulate=simulate,
-    batch=lambda f: min(2**16, max(64 if f.steps < 2**22 else 4, 2**26 // f.steps)),
+    batch=lambda f: min(2**18, max(64 if f.steps < 2**22 else 4, 2**26 // f.steps)),
     symbols={"value": "f", "deviation": r"f - \mathbb{E} f", "distance": r"|f - \mathbb{E} f|"},
     claims={
         "mcdiarmid.one-sided": Tail(

@@ -22,8 +22,8 @@ FINITE_VARIANCE = {"the variance is positive and finite": lambda law: 0 < law.va
 
 
 def simulate(stream: Stream, replicates: int, law: Law, k: Blocks, m: Count) -> Quantities:
-    means = by_replicate(lambda shape: law.sample_means(stream, replicates * k, m).reshape(shape), replicates, k)
-    return {"mean_error": abs(means.mean(axis=1) - law.mean), "median_error": abs(medians(means) - law.mean)}
+    errors = by_replicate(lambda shape: law.sample_deviations(stream, replicates * k, m).reshape(shape), replicates, k)
+    return {"mean_error": abs(errors.mean(axis=1)), "median_error": abs(medians(errors))}
 
 
 def radius(law: Law, m: int) -> float:

@@ -8,28 +8,28 @@ from typing import Annotated
 
 from simkit.claims import Always, Probability, Quantities, Theorem
 from simkit.claims.parameters import Must
-from simkit.models.layout import by_replicate
+from simkit.models.layout import by_replicate, fused
 from simkit.models.stream import Stream
 
 Size = Annotated[int, Must("between 1 and 1,000,000", lambda m: 1 <= m <= 10**6)]
 
 
+@fused("max", "max", "max", "max")
+def suprema(f: float, noise: float, alignment: float) -> tuple[float, ...]:
+    g = alignment * (f + 1) + (1 - alignment) * noise
+    return f, g, f + g, abs(f - g)
+
+
 def simulate(stream: Stream, replicates: int, m: Size, alignment: Probability) -> Quantities:
     f, noise = (by_replicate(stream.standard_normal, replicates, m) for _ in range(2))
-    g = alignment * (f + 1) + (1 - alignment) * noise
-    sup_f, sup_g = f.max(axis=1), g.max(axis=1)
-    return {
-        "sup_of_sum": (f + g).max(axis=1),
-        "sum_of_sups": sup_f + sup_g,
-        "gap_of_sups": abs(sup_f - sup_g),
-        "sup_of_gaps": abs(f - g).max(axis=1),
-    }
+    of_f, of_g, of_sum, of_gaps = suprema(f, noise, alignment)
+    return {"sup_of_sum": of_sum, "sum_of_sups": of_f + of_g, "gap_of_sups": abs(of_f - of_g), "sup_of_gaps": of_gaps}
 
 
 theorem = Theorem(
     title="Sums and differences of suprema",
     simulate=simulate,
-    batch=lambda m: max(1, 2**16 // m),
+    batch=lambda m: max(1, 2**17 // m),
     symbols={
         "sup_of_sum": r"\sup (f + g)",
         "sum_of_sups": r"\sup f + \sup g",

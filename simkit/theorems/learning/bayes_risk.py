@@ -5,21 +5,26 @@ power of 1 the Bayes 0-1 risk is 1/4, and the rival's excess is (threshold - 1/2
 """
 
 from simkit.claims import Mean, Positive, Probability, Quantities, Theorem
+from simkit.models.layout import fused, raised
 from simkit.models.stream import Stream
 
 
+@fused("each", "each", "each", "each", "each")
+def outcomes(x: float, coin: float, power: float, threshold: float) -> tuple[float, ...]:
+    eta = raised(x, power)
+    y, bayes, rival = coin < eta, eta > 0.5, x > threshold
+    return (
+        bayes != y,
+        (y - eta) ** 2,
+        rival != y,
+        1.0 * (rival != y) - (bayes != y),
+        abs(2 * eta - 1) * (rival != bayes),
+    )
+
+
 def simulate(stream: Stream, replicates: int, power: Positive = 1.0, threshold: Probability = 0.7) -> Quantities:
-    x = stream.random(replicates)
-    eta = x**power
-    y = stream.random(replicates) < eta
-    bayes, rival = eta > 0.5, x > threshold
-    return {
-        "bayes_mistake": bayes != y,
-        "bayes_square": (y - eta) ** 2,
-        "mistake": rival != y,
-        "excess": 1.0 * (rival != y) - (bayes != y),
-        "weighted_disagreement": abs(2 * eta - 1) * (rival != bayes),
-    }
+    names = "bayes_mistake", "bayes_square", "mistake", "excess", "weighted_disagreement"
+    return dict(zip(names, outcomes(*stream.random((2, replicates)), power, threshold), strict=True))
 
 
 def risk(power: float, threshold: float) -> float:

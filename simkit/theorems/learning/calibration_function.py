@@ -6,21 +6,21 @@ and scores uniform on ±size, and both risks are exact. The bound is nearly atta
 where P(y = 1) is close to 1/2.
 """
 
+from functools import partial
+
 from simkit.claims import Always, Count, Positive, Probability, Quantities, Theorem
+from simkit.models.layout import by_replicate
 from simkit.models.losses import Loss, zero_one_loss
 from simkit.models.stream import Stream
-from simkit.models.surrogates import calibration_bound, conditional_excess
+from simkit.models.surrogates import calibration_bound, mean_excess
 
 
 def simulate(
     stream: Stream, replicates: int, loss: Loss, spread: Probability, size: Positive, atoms: Count = 1
 ) -> Quantities:
-    eta = stream.uniform(0.5 - spread / 2, 0.5 + spread / 2, (atoms, replicates))
-    scores = stream.uniform(-size, size, eta.shape)
-    return {
-        "excess": conditional_excess(zero_one_loss(), eta, scores).mean(axis=0),
-        "surrogate_excess": conditional_excess(loss, eta, scores).mean(axis=0),
-    }
+    eta = by_replicate(partial(stream.uniform, 0.5 - spread / 2, 0.5 + spread / 2), replicates, atoms)
+    scores = by_replicate(partial(stream.uniform, -size, size), replicates, atoms)
+    return {"excess": mean_excess(zero_one_loss(), eta, scores), "surrogate_excess": mean_excess(loss, eta, scores)}
 
 
 theorem = Theorem(
@@ -32,7 +32,7 @@ theorem = Theorem(
         "calibration-function": Always(
             "excess",
             # A square root magnifies the rounding in a difference of risks, so that is allowed for inside it.
-            bound=lambda loss, surrogate_excess: calibration_bound(loss, surrogate_excess + 1e-14 * loss.scale),
+            bound=lambda loss, surrogate_excess: calibration_bound(loss, surrogate_excess, 1e-14 * loss.scale),
             scale=1,
             assumes={"the loss is convex": lambda loss: loss.convex},
             statement=r"R_{0-1}(g) - R_{0-1}^* \leq \psi^{-1}(R_\Phi(g) - R_\Phi^*)",

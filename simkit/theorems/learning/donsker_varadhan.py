@@ -35,7 +35,7 @@ def gaussian_supremum(spread: float) -> float:
 theorem = Theorem(
     title="The Donsker-Varadhan formula",
     simulate=simulate,
-    batch=lambda m: min(2**14, 2**17 / m),
+    batch=lambda m: min(2**16, 2**17 / m),
     symbols={"log_moment": r"\log \mathbb{E}_q e^h", "gaussian_moment": "e^{aX}", "spread": "a"},
     claims={
         "donsker-varadhan": Always(

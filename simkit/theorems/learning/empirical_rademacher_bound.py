@@ -9,7 +9,7 @@ import numpy as np
 from simkit.claims import Count, Coverage, Mean, Quantities, Theorem
 from simkit.models.classes.brackets import empirical_complexity
 from simkit.models.classes.conditions import CONFIDENCE, gaps, magnitude, signed_means
-from simkit.models.classes.function_class import FunctionClass, batch, ends
+from simkit.models.classes.function_class import FunctionClass, batch, middle
 from simkit.models.stream import Stream
 
 
@@ -19,7 +19,7 @@ def simulate(stream: Stream, replicates: int, hypotheses: FunctionClass, n: Coun
     return {
         "optimism": samples.deviations().optimism,
         "empirical": empirical,
-        "middle": np.mean(ends(empirical), axis=0),
+        "middle": middle(empirical),
         "rademacher": hypotheses.sample(stream, replicates, n).rademacher(stream),
     }
 

@@ -16,7 +16,10 @@ from simkit.models.stream import Stream
 
 @lru_cache(maxsize=16)
 def rows_of(data: Dataset) -> Matrix:
-    return Matrix(data.features, np.float64)
+    """Many rows of like size, more than could be orthogonal, stay far enough from both bounds for single precision."""
+    squares = np.vecdot(data.features, data.features)
+    is_spread = squares.sum() ** 2 > max(256, 2 * data.d) * (squares @ squares)
+    return Matrix(data.features, np.float32 if is_spread else np.float64)
 
 
 def simulate(stream: Stream, replicates: int, data: Dataset, radius: Positive = 1.0) -> Quantities:

@@ -28,8 +28,9 @@ def simulate(
     scores = n * binary_divergence(empirical, true)
     _, log_moment = tilt(prior, scores)
     found = (scores + np.log(prior)).max(axis=1)
-    for side in (empirical < true, empirical > true):
-        posterior, _ = tilt(prior, np.where(side, scores, -scores))
+    signed = np.copysign(scores, true - empirical)
+    for side in (signed, -signed):
+        posterior, _ = tilt(prior, side)
         gap = binary_divergence(average(posterior, empirical), average(posterior, true))
         found = np.maximum(found, n * gap - divergence(posterior, prior))
     return {"worst_gap": Bracket(np.minimum(found, log_moment) / n, log_moment / n), "moment": np.exp(log_moment)}

@@ -11,6 +11,7 @@ from simkit.claims import Always, Count, Mean, Positive, Quantities, Rate, Theor
 from simkit.models.ball_geometry import Order, dual_norm, farthest_points
 from simkit.models.laws import Law
 from simkit.models.laws.continuous import Normal
+from simkit.models.layout import dots
 from simkit.models.linear_complexity import signed_means, unit_ball_complexity
 from simkit.models.stream import Stream
 
@@ -23,7 +24,7 @@ def simulate(
 ) -> Quantities:
     means = signed_means(stream, replicates, n, d, features)
     return {
-        "supremum": radius * np.einsum("rj,rj->r", farthest_points(means, order), means),
+        "supremum": radius * dots(means, farthest_points(means, order)),
         "dual": dual_norm(means, order),
     }
 

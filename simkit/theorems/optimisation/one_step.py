@@ -16,7 +16,7 @@ BOUND = r" \leq \|x_{s-1} - x^*\|^2 + \gamma^2 B^2"
 
 
 def simulate(stream: Stream, replicates: int, objective: Objective, gamma: Positive, distance: Positive) -> Quantities:
-    x = objective.minimiser + objective.sample_moves(stream, replicates, distance)
+    x = objective.sample_around_minimiser(stream, replicates, distance)
     method, payment = subgradient_method(constant_steps(gamma)), 2 * gamma * objective.gap(x)
     oracles: dict[str, Oracle] = {"exact": objective.gradient, "sampled": partial(objective.sample_gradient, stream)}
     steps = {name: method.rule(objective, method.steps.sizes(objective, 1), oracle) for name, oracle in oracles.items()}

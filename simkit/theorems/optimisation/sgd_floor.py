@@ -32,7 +32,7 @@ theorem = Theorem(
     title="The noise floor of SGD",
     simulate=simulate,
     along="t",
-    batch=lambda objective, gamma, t: sgd(constant_steps(gamma)).batch(objective, t),
+    batch=lambda objective, gamma, t: sgd(constant_steps(gamma)).batch(objective, t, only="squared_distance"),
     symbols=SYMBOLS,
     claims={
         "sgd-constant-floor": Mean(

@@ -21,7 +21,7 @@ theorem = Theorem(
     title="SGD with any steps",
     simulate=simulate,
     along="t",
-    batch=lambda objective, steps, t: sgd(steps).batch(objective, t),
+    batch=lambda objective, steps, t: sgd(steps).batch(objective, t, only="mean_gap"),
     symbols=SYMBOLS,
     claims={
         "sgd-general": Mean(

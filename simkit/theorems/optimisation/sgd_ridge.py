@@ -5,8 +5,8 @@ So it never leaves the ball of radius B/μ, and the whole gradient stays below 2
 
 import numpy as np
 
-from simkit.claims import Always, Count, Quantities, Theorem, Vector
-from simkit.models.methods import inverse_steps, sgd
+from simkit.claims import Always, Count, Quantities, Theorem
+from simkit.models.methods import inverse_steps, sgd, watch_sgd
 from simkit.models.objectives import RIDGE, START_INSIDE, UNCONSTRAINED, Objective, squared_norm
 from simkit.models.stream import Stream
 
@@ -14,23 +14,9 @@ ASSUMED = RIDGE | START_INSIDE | UNCONSTRAINED
 
 
 def simulate(stream: Stream, replicates: int, objective: Objective, t: Count) -> Quantities:
-    x, mu = np.tile(objective.start, (replicates, 1)), objective.mu
-    loss_gradients, largest = np.zeros_like(x), np.zeros(replicates)
-
-    def watched_oracle(x: Vector) -> Vector:
-        gradient = objective.sample_gradient(stream, x)
-        loss_gradients[:] += gradient - mu * x
-        np.maximum(largest, squared_norm(gradient), out=largest)
-        return gradient
-
-    update = sgd(inverse_steps()).rule(objective, inverse_steps().sizes(objective, t), watched_oracle)
-    for s in range(1, t + 1):
-        x = update(x, s)
-    return {
-        "residual": np.linalg.norm(x + loss_gradients / (mu * t), axis=1),
-        "length": np.linalg.norm(x, axis=1),
-        "largest": largest,
-    }
+    x, loss_gradients, largest = watch_sgd(objective, inverse_steps(), t, stream, replicates)
+    residual = x + loss_gradients / (objective.mu * t)
+    return {"residual": np.sqrt(squared_norm(residual)), "length": np.sqrt(squared_norm(x)), "largest": largest}
 
 
 def radius(objective: Objective) -> float:
@@ -40,7 +26,7 @@ def radius(objective: Objective) -> float:
 theorem = Theorem(
     title="SGD with a ridge term stays bounded",
     simulate=simulate,
-    batch=lambda objective: min(4096, 2**18 // objective.d),
+    batch=lambda objective, t: sgd(inverse_steps()).batch(objective, t, only="squared_distance"),
     symbols={
         "residual": r"\|x_t + (g_1 + \cdots + g_t) / (\mu t)\|",
         "length": r"\|x_t\|",

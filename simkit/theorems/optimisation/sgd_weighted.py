@@ -25,7 +25,7 @@ theorem = Theorem(
     title="SGD with a weighted average",
     simulate=simulate,
     along="t",
-    batch=METHOD.batch,
+    batch=lambda objective, t: METHOD.batch(objective, t, only="mean_gap"),
     symbols=SYMBOLS,
     claims={
         "sgd-strongly-convex-weighted": Mean(

@@ -9,7 +9,8 @@ import math
 import numpy as np
 
 from simkit.claims import Always, NonNegative, Quantities, Theorem, Vector
-from simkit.models.objectives import FINITE_SUM, FiniteSum, squared_norm
+from simkit.models.layout import dots, fused, maxima
+from simkit.models.objectives import FINITE_SUM, FiniteSum
 from simkit.models.stream import Stream
 
 
@@ -17,18 +18,26 @@ def mean_of_rows(vectors: Vector) -> Vector:
     return np.asarray(np.ones(vectors.shape[1]) @ vectors / vectors.shape[1])
 
 
+@fused("each", "sum", "sum")
+def directions(sampled: float, remembered: float, correction: float, ridge_term: float) -> tuple[float, ...]:
+    """The error of SAGA's direction and its square, and the square of the loss's gradient."""
+    error = sampled - remembered + correction
+    return error, error**2, (sampled - ridge_term) ** 2
+
+
 def simulate(stream: Stream, replicates: int, objective: FiniteSum, distance: NonNegative) -> Quantities:
     rows, shape = np.arange(objective.n), (replicates, objective.n, objective.d)
-    x = objective.minimiser + objective.sample_moves(stream, replicates, distance)
-    visited = objective.minimiser + objective.sample_moves(stream, replicates * objective.n, distance).reshape(shape)
+    x = objective.sample_around_minimiser(stream, replicates, distance)
+    visited = objective.sample_around_minimiser(stream, replicates * objective.n, distance).reshape(shape)
     sampled, table = objective.row_gradient(x[:, None], rows), objective.row_gradient(visited, rows)
     gradient = objective.gradient(x)
-    errors = sampled - table + (mean_of_rows(table) - gradient)[:, None]  # of SAGA's directions
+    correction = mean_of_rows(table) - gradient
+    errors, squares, lengths = directions(sampled, table, correction[:, None], objective.ridge * x[:, None])
     return {
         "sgd_bias": np.linalg.norm(mean_of_rows(sampled) - gradient, axis=1),
-        "longest": np.sqrt(squared_norm(sampled - objective.ridge * x[:, None]).max(axis=1)),
+        "longest": np.sqrt(maxima(lengths, 1)),
         "saga_bias": np.linalg.norm(mean_of_rows(errors), axis=1),
-        "saga_variance": squared_norm(errors).mean(axis=1),
+        "saga_variance": dots(squares, 1 / objective.n),
     }
 
 
@@ -40,7 +49,7 @@ def gradient_size(objective: FiniteSum, distance: float) -> float:
 theorem = Theorem(
     title="Unbiased gradients",
     simulate=simulate,
-    batch=lambda objective: 2**17 // (objective.n * objective.d),
+    batch=lambda objective: 2**18 // (objective.n * objective.d),
     symbols={
         "sgd_bias": r"\|\frac{1}{n} \sum_i f_i'(x) - F'(x)\|",
         "longest": r"\max_i \|f_i'(x)\|",
