@@ -29,13 +29,20 @@ def through_engine(theorem: str, grid: dict, peer: Callable[[int], object], size
     return Comparison("experiments", f"{theorem}, {size}", cap, "replicate", ours, peers, block * calls, spec)
 
 
+def _seconds(peer: Callable[[int], object], block: int) -> float:
+    began = time.perf_counter()
+    peer(block)
+    return time.perf_counter() - began
+
+
 def _best_block(peer: Callable[[int], object], cap: int) -> tuple[int, float]:
+    """A quick block is timed several times, since the first touch of its memory would count against it."""
     peer(1)
     timings = {}
-    for block in (8**power for power in range(7)):
-        began = time.perf_counter()
-        peer(block)
-        timings[block] = time.perf_counter() - began
+    for block in (4**power for power in range(10)):
+        timings[block] = _seconds(peer, block)
+        for _ in range(4 if timings[block] < SECONDS / 4 else 0):
+            timings[block] = min(timings[block], _seconds(peer, block))
         if timings[block] > SECONDS or block >= 8 * cap:
             break
     return min(timings.items(), key=lambda timing: timing[1] / timing[0])

@@ -1,5 +1,6 @@
 """The command line. Each command imports its work when it runs, so that `--help` is quick."""
 
+import gc
 import os
 import re
 import signal
@@ -172,6 +173,7 @@ def main() -> NoReturn:
         if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # nohup keeps its meaning
             signal.signal(number, _interrupt)
     status = status_of(sys.argv[1:])
+    gc.freeze()  # or Python would search all the libraries' objects for cycles on its way out
     if any(thread.name.startswith("simkit") for thread in threading.enumerate()):
         sys.stdout.flush()
         sys.stderr.flush()

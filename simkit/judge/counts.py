@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simkit.judge.gauges import Batch, Gauge, Meter, RandomSide, Reading, Single, extent_of, merge_extents
+from simkit.judge.gauges import Batch, Gauge, Meter, RandomSide, Reading, Single, extent_from, extent_of, merge_extents
 from simkit.judge.intervals import ROUNDING
 from simkit.kernels import tallies
 from simkit.kernels.compile import Floats
@@ -56,8 +56,7 @@ class _EventsMeter(Meter):
 
     def measure(self, batch: Batch) -> Reading:
         gauge = self.first
-        low, high = batch.read(gauge.quantity, gauge.column)
-        extent = extent_of((low, high), batch.start)
+        low, high = ends = batch.read(gauge.quantity, gauge.column)
         scale = gauge.scale.in_batch(low)
         if gauge.centre:
             low, high = low - gauge.centre[1], high - gauge.centre[0]
@@ -67,7 +66,10 @@ class _EventsMeter(Meter):
             tallies.count_events(values, float(gauge.sign), gauge.strict, self.thresholds, *scale).tolist()
             for values in ([low] if low is high else [low, high][:: gauge.sign])
         ]
-        return [*extent, *counts[0], *counts[-1]]
+        least, most = counts[0][:2]
+        is_counted = low is high is ends[0]  # the very values, so that their extent is known
+        extent = extent_from(least, most, batch.start, finite=False) if is_counted else extent_of(ends, batch.start)
+        return [*extent, *counts[0][2:], *counts[-1][2:]]
 
     def merge(self, first: Reading, n_first: int, second: Reading, n_second: int) -> Reading:
         return merge_extents(first, second) + list(map(float.__add__, first[3:], second[3:]))

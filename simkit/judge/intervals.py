@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from scipy import optimize
+import scipy
 from scipy.special import cython_special as special
 
 from simkit.kernels import tallies
@@ -49,7 +49,7 @@ def _root(tail: special.betainc, a: float, b: float, delta: float, low: float, h
     def miss(log_p: float) -> float:
         return math.log(max(tail(a, b, math.exp(log_p)), 1e-300) / delta)
 
-    return math.exp(optimize.brentq(miss, math.log(low), math.log(high), xtol=1e-14))
+    return math.exp(scipy.optimize.brentq(miss, math.log(low), math.log(high), xtol=1e-14))
 
 
 def bernstein_radius(variance: float, n: int, width: float, delta: float) -> float:

@@ -47,11 +47,15 @@ def empty_bin_paths(state: Words, out: Floats, paths: int, bins: int) -> None:
 @kernel
 def sum_increments(paths: Floats, slopes: Floats, intercepts: Floats) -> Floats:
     """Down each column of the matrix whose row i is slopes[i] * paths[i] + intercepts[i]."""
-    totals = np.zeros(paths.shape[1])
-    for i in range(1, len(paths)):
-        old, new, shift = slopes[i - 1], slopes[i], intercepts[i] - intercepts[i - 1]
-        for path in range(totals.size):
-            totals[path] += new * paths[i, path] - old * paths[i - 1, path] + shift
+    totals = np.empty(paths.shape[1])
+    for start in range(0, totals.size, BLOCK):  # each row is read twice, so a strip of them stays in the cache
+        part = totals[start : start + BLOCK]
+        part[:] = 0.0
+        for i in range(1, len(paths)):
+            old, new, shift = slopes[i - 1], slopes[i], intercepts[i] - intercepts[i - 1]
+            for path in range(part.size):
+                at = np.uint64(start + path)
+                part[path] += new * paths[i, at] - old * paths[i - 1, at] + shift
     return totals
 
 

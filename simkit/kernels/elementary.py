@@ -33,6 +33,7 @@ def _economised(series: list[float], terms: int, low: float, high: float) -> tup
 _ATANH_SERIES = [2 / (2 * k + 1) for k in range(12)]  # of 2 atanh(r) / r, in r²
 ATANH = _economised(_ATANH_SERIES, 8, 0.0, 0.0295)
 _EXPM1 = _economised([1 / math.factorial(k) for k in range(1, 16)], 11, -_LOG_2 / 2, _LOG_2 / 2)
+_EXPM1_EVEN, _EXPM1_ODD = _EXPM1[::2], _EXPM1[1::2]
 _ATANH_32 = tuple(map(np.float32, _economised(_ATANH_SERIES, 4, 0.0, 0.0295)))
 _SINE_32 = tuple(np.float32((-1) ** k / math.factorial(2 * k + 1)) for k in reversed(range(5)))
 _COSINE_32 = tuple(np.float32((-1) ** k / math.factorial(2 * k)) for k in reversed(range(5)))
@@ -44,6 +45,12 @@ def polynomial(coefficients: tuple[Scalar, ...], x: Scalar) -> Scalar:
     for coefficient in coefficients[1:]:
         total = total * x + coefficient
     return total
+
+
+@inline
+def _in_halves(even: tuple[Scalar, ...], odd: tuple[Scalar, ...], x: Scalar) -> Scalar:
+    """A long polynomial as two chains, neither of which waits for the other."""
+    return polynomial(even, x * x) + x * polynomial(odd, x * x)
 
 
 @inline
@@ -76,7 +83,9 @@ def _split_exp(x: Scalar) -> tuple[Scalar, Scalar]:
     biased = x * (1 / _LOG_2) + _ROUNDER  # `floor` has no vector form on older processors
     exponent = biased - _ROUNDER
     reduced = x - exponent * _LOG_2_HEAD - exponent * _LOG_2_TAIL
-    return np.int64(np.float64(biased).view(np.int64) << 52).view(np.float64), reduced * polynomial(_EXPM1, reduced)
+    return np.int64(np.float64(biased).view(np.int64) << 52).view(np.float64), reduced * _in_halves(
+        _EXPM1_EVEN, _EXPM1_ODD, reduced
+    )
 
 
 @inline

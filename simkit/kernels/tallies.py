@@ -51,21 +51,32 @@ def typical_size(values: Floats) -> float:
     return size
 
 
+@inline
+def _count_few(values: Floats, sign: float, cuts: Floats, counts: Floats) -> tuple[float, float]:
+    ends = _NO_ENDS
+    for start in range(0, values.size, _CHUNK):
+        part, hits, cut, own = values[start : start + _CHUNK], 0, cuts[0], _NO_ENDS
+        for index in range(part.size):  # while the values come from memory, there is time to find their extent
+            own = _widened(own, part[index])
+            hits += sign * part[index] >= cut
+        ends = min(ends[0], own[0]), max(ends[1], own[1])
+        counts[0] += hits
+        for which in range(1, cuts.size):
+            if hits == 0:
+                break
+            hits, cut = 0, cuts[which]
+            for index in range(part.size):
+                hits += sign * part[index] >= cut
+            counts[which] += hits
+    return _floats(ends)
+
+
 @kernel
-def count_reaching(values: Floats, sign: float, cuts: Floats, counts: Floats) -> None:
-    """For each of the ascending `cuts`, how many of sign * values are at least that."""
+def count_reaching(values: Floats, sign: float, cuts: Floats, counts: Floats) -> tuple[float, float]:
+    """For each of the ascending `cuts`, how many of sign * values are at least that. Returns the values' extent."""
     counts[:] = 0.0
     if cuts.size <= _FEW_THRESHOLDS:
-        for start in range(0, values.size, _CHUNK):
-            part = values[start : start + _CHUNK]
-            for which in range(cuts.size):
-                hits, cut = 0, cuts[which]
-                for index in range(part.size):
-                    hits += sign * part[index] >= cut
-                if hits == 0:
-                    break
-                counts[which] += hits
-        return
+        return _count_few(values, sign, cuts, counts)
     bases = aligned(_CHUNK, np.uint64)
     for start in range(0, values.size, _CHUNK):  # many binary searches in step, so that none waits for its last load
         part, span = values[start : start + _CHUNK], np.uint64(cuts.size)
@@ -79,6 +90,7 @@ def count_reaching(values: Floats, sign: float, cuts: Floats, counts: Floats) ->
             counts[bases[index]] += cuts[bases[index]] <= sign * part[index]
     for which in range(cuts.size - 2, -1, -1):
         counts[which] += counts[which + 1]
+    return extent(values)
 
 
 @kernel
@@ -98,13 +110,13 @@ def tie_slack(threshold: float, scale: float, is_declared: bool) -> float:
 def count_events(
     values: Floats, sign: float, strict: bool, thresholds: Floats, scale: float, is_declared: bool
 ) -> Floats:
-    """For each threshold, how many values pass it. sign * thresholds must ascend."""
-    cuts, counts = np.empty(thresholds.size), np.empty(thresholds.size)
+    """The extent of the values; then for each threshold, how many pass it. sign * thresholds must ascend."""
+    cuts, counts = np.empty(thresholds.size), np.empty(2 + thresholds.size)
     for which in range(thresholds.size):
         slack = tie_slack(thresholds[which], scale, is_declared)
         cut = sign * thresholds[which] + (slack if strict else -slack)
         cuts[which] = (np.nan if cut == np.inf else np.nextafter(cut, np.inf)) if strict else cut
-    count_reaching(values, sign, cuts, counts)
+    counts[0], counts[1] = count_reaching(values, sign, cuts, counts[2:])
     return counts
 
 

@@ -25,9 +25,10 @@ def simple_walk_extremes(state: Words, walks: int, n: int, step: float, anywhere
     A walk has one byte of each vector that the generator gives, highest bit first, and a set bit is a step down.
     """
     coins, used = state[SCRATCH : SCRATCH + BLOCK].view(np.int8), 8 * BLOCK
-    out, stretch, whole = np.empty((rows, walks)), aligned(_SIZE, np.int8), aligned(_SIZE, np.int32)
+    out, stretch, whole = aligned(rows * walks).reshape(rows, walks), aligned(_SIZE, np.int8), aligned(_SIZE, np.int32)
     for first in range(0, walks, BYTES):
-        whole[: _SIZE if n > _STRETCH else 0] = 0
+        for at in range(_SIZE if n > _STRETCH else 0):
+            whole[at] = 0
         for start in range(0, n, _STRETCH):
             here = top = bottom = rise = fall = spread(coins, 0)
             for done in range(start, min(start + _STRETCH, n), 8):

@@ -66,9 +66,12 @@ class BoundedDifferences(Model, ABC):
         return min(1.0, float(self._masses[reached].sum()))
 
 
-@fused("each")
-def _affine(count: float, slope: float, intercept: float) -> float:
-    return slope * count + intercept
+@fused("each", "each")
+def _changes(
+    count: float, step: float, slope: float, base: float, new_slope: float, new_base: float
+) -> tuple[float, float]:
+    before = slope * count + base
+    return new_slope * count + new_base - before, new_slope * (count + step) + new_base - before
 
 
 class RunningCount(BoundedDifferences):
@@ -93,7 +96,12 @@ class RunningCount(BoundedDifferences):
     def forecast(self, i: int, counts: Floats) -> Floats:
         """E[f | the first i inputs]."""
         slopes, intercepts = self._lines
-        return _affine(counts, slopes[i], intercepts[i])
+        return np.asarray(slopes[i] * counts + intercepts[i])
+
+    def increments(self, i: int, counts: Floats, step: float) -> tuple[Floats, Floats]:
+        """What input i adds to the forecast if it leaves each count alone, and if it moves it by `step`."""
+        slopes, intercepts = self._lines
+        return _changes(counts, step, slopes[i - 1], intercepts[i - 1], slopes[i], intercepts[i])
 
     def sum_increments(self, counts: Floats) -> Floats:
         """The changes in the forecast at each input, added up for each column of `sample_counts`."""

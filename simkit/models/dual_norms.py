@@ -2,10 +2,9 @@
 
 import math
 
-import numpy as np
-
 from simkit.kernels.compile import Floats
-from simkit.models.layout import dots, fused, raised
+from simkit.kernels.elementary import raised
+from simkit.models.layout import dots, fused
 
 
 def conjugate(p: float) -> float:
@@ -28,10 +27,15 @@ def _scaled_power(factor: float, base: float, exponent: float) -> float:
     return factor * raised(base, exponent)
 
 
+@fused("each")
+def roots(square: float) -> float:
+    return math.sqrt(square)
+
+
 def norms(rows: Floats, p: float) -> Floats:
     """Sizes are taken relative to the largest, so that no p overflows."""
     if p == 2:
-        return np.sqrt(dots(rows, rows))
+        return roots(dots(rows, rows))
     total, largest = _sizes(rows)
     if p in (1, math.inf):
         return total if p == 1 else largest

@@ -1,17 +1,16 @@
 """Working through a batch in few passes.
 
 A matrix reduces fastest when its longer axis is the contiguous one, and arithmetic keeps that layout. A `fused`
-function of numbers takes whole arrays in one pass. Inside one, `exp` and `raised` vectorise where numpy's would not;
-`raised` takes finite numbers that are not negative.
+function of numbers takes whole arrays in one pass. Inside one, this `exp` vectorises where numpy's would not.
 """
 
 from collections.abc import Callable
 
 from simkit.kernels.compile import Floats
-from simkit.kernels.elementary import exp, raised
+from simkit.kernels.elementary import exp
 from simkit.kernels.fusion import fused
 
-__all__ = ["by_replicate", "combination", "deviations", "distances", "dots", "exp", "fused", "maxima", "raised"]
+__all__ = ["by_replicate", "combination", "deviations", "distances", "dots", "exp", "fused", "maxima"]
 
 
 @fused("sum")

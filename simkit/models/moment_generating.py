@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from simkit.errors import require
 from simkit.judge.intervals import ROUNDING
@@ -73,5 +74,5 @@ def chernoff_exponent(law: TiltableLaw, t: float) -> float:
     while law.tilted_shift(high) < t and 2 * high < math.inf and law.tilt_limit > high * (1 + ROUNDING):
         high = min(2 * high, (high + law.tilt_limit) / 2)
     if law.tilted_shift(high) > t:
-        high = optimize.brentq(lambda s: law.tilted_shift(s) - t, 0, high, xtol=1e-300, rtol=1e-12)
+        high = scipy.optimize.brentq(lambda s: law.tilted_shift(s) - t, 0, high, xtol=1e-300, rtol=1e-12)
     return high * t - law.log_mgf(high)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from scipy import optimize
+import scipy
 
 from simkit.models.laws import Law, TiltableLaw
 
@@ -29,7 +29,9 @@ def _solve(law: TiltableLaw, sign: int, gap: Callable[..., float], *arguments: f
     high = min(1 / law.sd, limit / 2)
     for _ in range(48):
         if gap(high, law, sign, *arguments) >= 0:
-            return float(optimize.brentq(gap, 0, high, (law, sign, *arguments), xtol=1e-300, rtol=1e-9, disp=False))
+            return float(
+                scipy.optimize.brentq(gap, 0, high, (law, sign, *arguments), xtol=1e-300, rtol=1e-9, disp=False)
+            )
         high = min(2 * high, (high + limit) / 2)
     return None
 

@@ -29,6 +29,7 @@ from simkit.models.datasets import Dataset
 from simkit.models.layout import dots
 from simkit.models.losses import Loss
 from simkit.models.model import constructor
+from simkit.models.objectives.solvers import minimise_hinge
 from simkit.models.stream import Stream
 from simkit.models.surrogates import steepest_slope
 
@@ -38,6 +39,7 @@ _SEARCHABLE = 4  # dimensions, beyond which cutting a ball into boxes gains too 
 _SEARCH_WORK = 2**22  # losses evaluated for one supremum, at most
 _MOST_BOXES = 2**18
 _FEW_ATOMS = 16
+_MANY = 100  # dimensions, in which a Newton system costs more than the Python around it
 _FEW = 32  # dimensions, in which a Newton system is cheap
 
 
@@ -86,7 +88,10 @@ class NormBall(FunctionClass):
         if self.order == 2 and self.d > max(_FEW, 2 * seen[unsolved].max(initial=0)):
             for row in unsolved:
                 points[row], bounds[:, row] = self._solve_in_span(weights[row], *settings)
-        elif unsolved.size:
+        elif self.order == math.inf and self.loss.code == HINGE and not penalty:
+            for row in unsolved[(_MANY < self.d <= MOST_UNKNOWNS) & (2 * seen[unsolved] > self.d)]:
+                points[row], bounds[:, row] = self._solve_programme(weights[row], accuracy)
+        if (unsolved := np.flatnonzero(np.isnan(bounds[0]))).size:
             points[unsolved], bounds[:, unsolved] = _solve(*self.problem(weights[unsolved]), *settings)
         return Minima((self.radius * points)[copies], Bracket(*(end[copies] for end in self.loss.scale * bounds)))
 
@@ -181,6 +186,15 @@ class NormBall(FunctionClass):
         examples = columns.T.copy(), self.targets[seen], weights[seen][None]
         points, bounds = _solve(self.loss.code, 2.0, examples, *settings)
         return basis @ points[0], bounds[:, 0]
+
+    def _solve_programme(self, weights: Floats, accuracy: float) -> tuple[Floats, Floats]:
+        """The hinge on a large cube, in under half the barrier method's iterations. The lower end is NaN if it stalls."""
+        seen = weights != 0
+        signed, shares = self._stretched[seen] * self.targets[seen, None], weights[seen]
+        enough = accuracy * min(shares.sum(), abs(shares @ signed).sum())
+        point, _, gap = minimise_hinge(signed, 0.0, shares * shares.size, in_cube=True, enough=enough)
+        high = shares @ np.maximum(1 - signed @ point, 0)
+        return point, np.array([max(high - max(gap, 0.0), 0.0) if gap < enough else np.nan, high])
 
     @cached_property
     def _independent_parts(self) -> list[tuple[Floats, slice | Integers, tuple[Floats, Floats]]]:

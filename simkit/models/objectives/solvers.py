@@ -16,16 +16,20 @@ def solve_scaled(matrix: Floats, right: Floats) -> Floats:
     """A solution for a positive semidefinite matrix, whatever the units of its coordinates."""
     units = np.sqrt(np.diag(matrix))
     units[units == 0] = 1.0
-    return np.asarray(
-        linalg.lstsq(matrix / np.outer(units, units), right / units, 1e-15, lapack_driver="gelsy")[0] / units
-    )
+    matrix, right = matrix / np.outer(units, units), right / units
+    factor, failed = linalg.lapack.dpotrf(matrix)
+    if failed or factor.diagonal().min() < 1e-6:  # singular, or too nearly so
+        return np.asarray(linalg.lstsq(matrix, right, 1e-15, lapack_driver="gelsy")[0] / units)
+    return np.asarray(linalg.cho_solve((factor, False), right) / units)
 
 
-def weighted_gram(rows: Floats, weights: Floats, ridge: float) -> Floats:
+def weighted_gram(rows: Floats, weights: Floats, ridge: float | Floats) -> Floats:
     scaled = combination(
-        np.sqrt(weights)[:, None], rows, 0, 0
+        np.sqrt(weights / len(rows))[:, None], rows, 0, 0
     )  # numpy then sees a symmetric product, which is half the work
-    return np.asarray(scaled.T @ scaled / len(rows) + ridge * np.eye(rows.shape[1]))
+    gram = scaled.T @ scaled
+    gram.flat[:: len(gram) + 1] += ridge
+    return gram
 
 
 def minimise_logistic(signed: Floats, ridge: float) -> tuple[Floats, float]:
@@ -51,31 +55,42 @@ def minimise_logistic(signed: Floats, ridge: float) -> tuple[Floats, float]:
     return x, decrement
 
 
-def minimise_hinge(signed: Floats, ridge: float) -> tuple[Floats, Floats, float]:
+def minimise_hinge(
+    signed: Floats, ridge: float, copies: Floats | float = 1.0, *, in_cube: bool = False, enough: float = 1e-15
+) -> tuple[Floats, Floats, float]:
     """A primal-dual interior-point method. Returns the minimiser, each row's multiplier, and the duality gap.
 
-    At the optimum, 1 - margin = loss - slack, weight * slack = 0 and (1 - weight) * loss = 0, and
-    ridge * x is the mean of weight * row. Each iteration solves one d by d system.
+    Each row counts so many `copies` times, and `in_cube` keeps every |x_j| below 1. At the optimum,
+    1 - margin = loss - slack, weight * slack = 0 and (1 - weight) * loss = 0, and the mean of weight * row is ridge * x
+    plus the push of the walls. Each iteration solves one d by d system.
     """
     n, d = signed.shape
     x, weight, spare, slack, loss = np.zeros(d), np.full(n, 0.5), np.full(n, 0.5), np.ones(n), np.full(n, 2.0)
-    best, centring = (x, weight, math.inf), 0.3
+    walls = np.array([[1.0], [-1.0]])[: 2 * in_cube]
+    best, centring, push = (x, weight, math.inf), 0.3, np.full((len(walls), d), 1 / n)
     for _ in range(_MOST_ITERATIONS):
-        shortfall, residual = 1 - signed @ x, weight @ signed / n - ridge * x
-        gap = float((np.maximum(shortfall, 0) - weight * shortfall).mean() + abs(residual) @ abs(x))
-        gap = gap if x.any() or not residual.any() else math.inf
+        shortfall, residual, room = 1 - signed @ x, copies * weight @ signed / n - ridge * x, 1 - walls * x
+        gap = float((copies * (np.maximum(shortfall, 0) - weight * shortfall)).mean())
+        gap += abs(residual).sum() - residual @ x if in_cube else abs(residual) @ abs(x)
+        gap = float(gap) if in_cube or x.any() or not residual.any() else math.inf
         best = (x, weight, gap) if gap < best[2] else best
-        barrier = centring * (weight @ slack + spare @ loss) / (2 * n)
-        if gap < 1e-15 or barrier < 1e-18:
+        barrier = centring * (copies * (weight * slack + spare * loss)).mean() / 2
+        if gap < enough or barrier < 1e-18:
             break
         stiffness = 1 / (slack / weight + loss / spare)
         force = shortfall + barrier / weight - barrier / spare
-        move = solve_scaled(weighted_gram(signed, stiffness, ridge), residual + (stiffness * force) @ signed / n)
-        change = stiffness * (force - signed @ move)
-        positives = weight, spare, slack, loss
-        changes = change, -change, (barrier - slack * change) / weight - slack, (barrier + loss * change) / spare - loss
-        length = 0.99 / max(0.99, *((-delta / old).max() for old, delta in zip(positives, changes, strict=True)))
-        weight, spare, slack, loss = (old + length * delta for old, delta in zip(positives, changes, strict=True))
+        matrix = weighted_gram(signed, copies * stiffness, ridge + (push / room).sum(axis=0))
+        right = residual + (copies * stiffness * force @ signed - barrier * (walls / room).sum(axis=0)) / n
+        move = solve_scaled(matrix, right)
+        change, inward = stiffness * (force - signed @ move), -walls * move
+        positives = weight, spare, slack, loss, push, room
+        changes = (
+            *(change, -change, (barrier - slack * change) / weight - slack, (barrier + loss * change) / spare - loss),
+            *((barrier / n - push * inward) / room - push, inward),
+        )
+        pairs = list(zip(positives, changes, strict=True))
+        length = 0.99 / max((-delta / old).max(initial=0.99) for old, delta in pairs)
+        weight, spare, slack, loss, push, _ = (old + length * delta for old, delta in pairs)
         x, centring = x + length * move, max(0.05, 0.5 * (1 - length))
     return best
 

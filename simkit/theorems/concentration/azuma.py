@@ -25,7 +25,7 @@ def largest_step(law: Law) -> float:
 theorem = Theorem(
     title="Azuma's inequality",
     simulate=simulate,
-    batch=lambda n: min(2**18, max(64, 2**26 // n)),
+    batch=lambda n: min(2**20, max(64, 2**26 // n)),
     symbols={"peak": r"\max_{k \leq n} M_k"},
     claims={
         "azuma": Tail(

@@ -15,17 +15,16 @@ AN_INPUT = {"i is at most the number of inputs": lambda f, i: i <= f.inputs}
 
 
 @fused("each", "each")
-def increment(before: float, stayed: float, moved: float, chance: float) -> tuple[float, float]:
-    """Its mean and its range given the earlier inputs, from the two values that the forecast can take."""
-    return chance * (moved - before) + (1 - chance) * (stayed - before), abs(moved - stayed) * (0 < chance < 1)
+def mean_and_range(stayed: float, moved: float, chance: float) -> tuple[float, float]:
+    """Of an increment, given the inputs before it."""
+    return chance * moved + (1 - chance) * stayed, abs(moved - stayed) * (0 < chance < 1)
 
 
 def simulate(stream: Stream, replicates: int, f: RunningCount, i: Count = 1) -> Quantities:
     require(i <= f.inputs, f"i is {i}, but {f} has only {f.inputs} inputs")
     counts = f.sample_counts(stream, replicates)
-    count = counts[i - 1]
-    chance, step = f.move(i, count)
-    drift, reach = increment(f.forecast(i - 1, count), f.forecast(i, count), f.forecast(i, count + step), chance)
+    chance, step = f.move(i, counts[i - 1])
+    drift, reach = mean_and_range(*f.increments(i, counts[i - 1], step), chance)
     return {"total": f.sum_increments(counts), "deviation": counts[-1] - f.mean, "drift": drift, "reach": reach}
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from simkit.claims import Always, Probability, Quantities, Theorem
 from simkit.claims.parameters import Must
-from simkit.models.dual_norms import aligned_with, conjugate, norms
+from simkit.models.dual_norms import aligned_with, conjugate, norms, roots
 from simkit.models.layout import by_replicate, fused
 from simkit.models.stream import Stream
 
@@ -33,8 +33,8 @@ def simulate(stream: Stream, replicates: int, d: Dimension, p: Exponent, alignme
         "best_gain": best_gain,
         "x_norm": norms(x, conjugate(p)),
         "y_norm": y_norm,
-        "x_length": squares[0] ** 0.5,
-        "y_length": squares[1] ** 0.5,
+        "x_length": roots(squares[0]),
+        "y_length": roots(squares[1]),
     }
 
 

@@ -30,7 +30,7 @@ def bound(f: BoundedDifferences, t: float) -> float:
 theorem = Theorem(
     title="McDiarmid's inequality",
     simulate=simulate,
-    batch=lambda f: min(2**18, max(64 if f.steps < 2**22 else 4, 2**26 // f.steps)),
+    batch=lambda f: min(2**19, max(64 if f.steps < 2**22 else 4, 2**26 // f.steps)),
     symbols={"value": "f", "deviation": r"f - \mathbb{E} f", "distance": r"|f - \mathbb{E} f|"},
     claims={
         "mcdiarmid.one-sided": Tail(

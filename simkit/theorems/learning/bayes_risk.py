@@ -5,13 +5,12 @@ power of 1 the Bayes 0-1 risk is 1/4, and the rival's excess is (threshold - 1/2
 """
 
 from simkit.claims import Mean, Positive, Probability, Quantities, Theorem
-from simkit.models.layout import fused, raised
+from simkit.models.layout import fused
 from simkit.models.stream import Stream
 
 
 @fused("each", "each", "each", "each", "each")
-def outcomes(x: float, coin: float, power: float, threshold: float) -> tuple[float, ...]:
-    eta = raised(x, power)
+def outcomes(x: float, eta: float, coin: float, threshold: float) -> tuple[float, ...]:
     y, bayes, rival = coin < eta, eta > 0.5, x > threshold
     return (
         bayes != y,
@@ -24,7 +23,8 @@ def outcomes(x: float, coin: float, power: float, threshold: float) -> tuple[flo
 
 def simulate(stream: Stream, replicates: int, power: Positive = 1.0, threshold: Probability = 0.7) -> Quantities:
     names = "bayes_mistake", "bayes_square", "mistake", "excess", "weighted_disagreement"
-    return dict(zip(names, outcomes(*stream.random((2, replicates)), power, threshold), strict=True))
+    x = stream.random(replicates)
+    return dict(zip(names, outcomes(x, x**power, stream.random(replicates), threshold), strict=True))
 
 
 def risk(power: float, threshold: float) -> float:
