@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simkit.kernels.compile import Floats, Scalar, Words, aligned, borrowing_kernel, inline, kernel, summing_kernel
+from simkit.kernels.compile import Floats, Scalar, Words, aligned, borrowing_kernel, inline, kernel
 from simkit.kernels.elementary import log
 from simkit.kernels.generator import LANES, SCRATCH, advance, next_word
 
@@ -89,28 +89,6 @@ def uniform_sums(state: Words, out: Floats, n: int, rate: float, shift: float, g
                 total = totals.sum()
                 _lane_sums(state, 1, rate, mass, totals)
                 out[row] = shift + gain * (total + totals[: n % LANES].sum())
-
-
-@summing_kernel
-def add_row_sums(block: Floats, totals: Floats) -> None:
-    for row in range(block.shape[0]):
-        total = 0.0
-        for column in range(block.shape[1]):
-            total += block[row, column]
-        totals[row] += total
-
-
-@kernel
-def add_column_sums(block: Floats, totals: Floats) -> None:
-    for row in range(block.shape[0]):
-        for column in range(block.shape[1]):
-            totals[column] += block[row, column]
-
-
-@kernel
-def rescale(values: Floats, unit: float, origin: float) -> None:
-    for index in range(values.size):
-        values[index] = values[index] / unit - origin
 
 
 @kernel

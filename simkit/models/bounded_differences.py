@@ -12,8 +12,8 @@ from simkit.errors import require
 from simkit.kernels import bounded_differences as kernels
 from simkit.kernels.compile import Floats
 from simkit.kernels.tallies import tie_slack
+from simkit.models.arrays import fused
 from simkit.models.laws.finite import binomials
-from simkit.models.layout import fused
 from simkit.models.model import Model, constructor
 from simkit.models.stream import Stream
 

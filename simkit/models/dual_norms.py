@@ -4,7 +4,7 @@ import math
 
 from simkit.kernels.compile import Floats
 from simkit.kernels.elementary import raised
-from simkit.models.layout import dots, fused
+from simkit.models.arrays import dot, fused
 
 
 def conjugate(p: float) -> float:
@@ -35,7 +35,7 @@ def roots(square: float) -> float:
 def norms(rows: Floats, p: float) -> Floats:
     """Sizes are taken relative to the largest, so that no p overflows."""
     if p == 2:
-        return roots(dots(rows, rows))
+        return roots(dot(rows, rows))
     total, largest = _sizes(rows)
     if p in (1, math.inf):
         return total if p == 1 else largest

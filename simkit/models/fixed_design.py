@@ -8,9 +8,9 @@ from simkit.claims.parameters import Count
 from simkit.errors import require
 from simkit.kernels.compile import Floats
 from simkit.kernels.least_squares import rescale_rows
+from simkit.models.arrays import fused
 from simkit.models.datasets import Dataset
 from simkit.models.laws import Law
-from simkit.models.layout import fused
 from simkit.models.model import constructor
 from simkit.models.stream import Stream
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from simkit.kernels.compile import Floats
 from simkit.kernels.conditional_risks import held_out_excesses
+from simkit.models.arrays import fused
 from simkit.models.counts import draw_counts
-from simkit.models.layout import fused
 from simkit.models.stream import Stream
 
 _HELD_OUT = 32  # examples for each fit

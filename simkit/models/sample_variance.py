@@ -6,9 +6,9 @@ import numpy as np
 
 from simkit.errors import require
 from simkit.kernels.compile import Floats
+from simkit.models.arrays import by_replicate, fused
 from simkit.models.laws import Discrete, Law
 from simkit.models.laws.finite import binomials
-from simkit.models.layout import by_replicate, fused
 from simkit.models.stream import Stream
 
 LARGEST_SAMPLE = 10**10  # that is drawn one value at a time

@@ -158,10 +158,8 @@ def test_uniform_sums_twin(replicates, n, rate):
     np.testing.assert_allclose(stream.fill(sums.uniform_sums, replicates, n, rate, 0.0, 1.0), expected, rtol=1e-10)
 
 
-def test_row_sums_and_cdf_gaps_twins():
-    block, totals = np.sort(np.random.default_rng(0).random((9, 37))), np.ones(9)
-    sums.add_row_sums(block, totals)
-    np.testing.assert_allclose(totals, 1 + block.sum(axis=1))
+def test_cdf_gaps_twin():
+    block = np.sort(np.random.default_rng(0).random((9, 37)))
     for ours, side in zip(cdf_gaps(block, block), ("greater", "less"), strict=True):
         np.testing.assert_allclose(ours, [stats.kstest(row, "uniform", alternative=side).statistic for row in block])
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import mutually_broadcastable_shapes
 
-from simkit.models.layout import fused
+from simkit.models.arrays import fused
 from tests.helpers import python
 
 
@@ -41,7 +41,7 @@ def test_long_axes_strided_views_and_values_that_are_not_finite(shape, order):
 
 def test_an_edit_to_a_users_constant_is_never_served_from_the_disk(write):
     code = """if True:
-        from simkit.models.layout import fused
+        from simkit.models.arrays import fused
         from constants import FACTOR
         print(fused("sum")(lambda x: FACTOR * x)([1, 2]))"""
     write("mine.py", code)

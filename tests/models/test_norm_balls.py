@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 import simkit
 from simkit.kernels import ball_barrier
 from simkit.models.ball_geometry import dual_norm, farthest_points, project
-from simkit.models.classes import norm_balls
+from simkit.models.classes import ball_solver
 from simkit.models.penalised import penalised
 
 BALLS = [simkit.l1_ball, simkit.l2_ball, simkit.linf_ball]
@@ -176,7 +176,7 @@ def test_bad_input_is_named(build, message):
 
 
 def test_too_large_a_newton_system_is_refused(monkeypatch):
-    monkeypatch.setattr(norm_balls, "MOST_UNKNOWNS", 20)
+    monkeypatch.setattr(ball_solver, "MOST_UNKNOWNS", 20)
     with pytest.raises(simkit.InputError, match="30 unknowns"):
         simkit.l1_ball(simkit.cosine_data(40, 30), simkit.hinge_loss(), 9).least_risk()
 
@@ -188,7 +188,7 @@ def test_gradient_steps_and_the_barrier_certify_each_other(ball, name, rows, d, 
     hypotheses = ball(simkit.cosine_data(rows, d), getattr(simkit, f"{name}_loss")(), 2.5)
     samples = hypotheses.sample(simkit.Stream(), 11, n)
     points, values = samples.minima
-    lows, highs = ball_barrier.minimise(*hypotheses.problem(samples.shares), 0.0, 1e-8)[1]
+    lows, highs = ball_barrier.minimise(*hypotheses.solver.problem(samples.shares), 0.0, 1e-8)[1]
     plain = np.vecdot(PLAIN_LOSSES[name](points @ hypotheses.features.T, hypotheses.targets), samples.shares)
     assert plain == pytest.approx(values.high, abs=1e-12)
     assert (np.linalg.norm(points, hypotheses.order, axis=1) <= 2.5 + 1e-12).all()
@@ -232,8 +232,8 @@ def test_features_in_mixed_units_need_no_barrier_and_agree_with_it(ball, name, r
     data = simkit.examples(data.features * [1, 0.1, 10, 1e-3, 0, 1] / radius**0.5, data.targets)
     hypotheses = ball(data, getattr(simkit, f"{name}_loss")(), radius)
     shares = hypotheses.sample(simkit.Stream(), 30, 500).shares
-    _, (low, high) = ball_barrier.minimise(*hypotheses.problem(shares), 0.0, 1e-9)
-    monkeypatch.setattr(norm_balls, "_solve", None)
+    _, (low, high) = ball_barrier.minimise(*hypotheses.solver.problem(shares), 0.0, 1e-9)
+    monkeypatch.setattr(ball_solver, "by_barrier", None)
     points, values = hypotheses.minimise(shares)
     assert (np.linalg.norm(points, hypotheses.order, axis=1) <= radius * (1 + 1e-12)).all()
     assert (values.low <= high + 1e-13).all()
@@ -255,8 +255,8 @@ def test_a_data_set_that_comes_again_gets_the_answers_that_it_gets_alone(ball):
 def test_the_hinge_on_a_large_cube_agrees_with_the_barrier_method(radius, monkeypatch):
     hypotheses = simkit.linf_ball(simkit.cosine_data(250, 110), simkit.hinge_loss(), radius)
     shares = hypotheses.sample(simkit.Stream(), 3, 300).shares
-    _, (low, high) = ball_barrier.minimise(*hypotheses.problem(shares), 0.0, 1e-9)
-    monkeypatch.setattr(norm_balls, "_solve", None)
+    _, (low, high) = ball_barrier.minimise(*hypotheses.solver.problem(shares), 0.0, 1e-9)
+    monkeypatch.setattr(ball_solver, "by_barrier", None)
     points, values = hypotheses.minimise(shares)
     assert abs(points).max() <= radius
     assert hypotheses.risk(points, shares) == pytest.approx(values.high, abs=1e-12)

@@ -9,11 +9,11 @@ from simkit.claims.parameters import Count, Probability, Vector
 from simkit.errors import require
 from simkit.judge.intervals import ROUNDING
 from simkit.kernels.compile import Floats
+from simkit.models.arrays import by_replicate, fused
 from simkit.models.classes.draws import hypergeometrics, replayable
 from simkit.models.classes.finite import FiniteFamily, FiniteSamples
 from simkit.models.classes.lazy import lazy
 from simkit.models.laws.finite import Payoff, binomials
-from simkit.models.layout import by_replicate, fused
 from simkit.models.model import constructor
 from simkit.models.stream import Stream
 

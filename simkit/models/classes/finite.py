@@ -12,13 +12,13 @@ from simkit.claims.parameters import Count, Probability, Vector
 from simkit.errors import require
 from simkit.kernels.compile import Floats
 from simkit.kernels.resampling import weighted_losses
+from simkit.models.arrays import fused, maxima, minima
 from simkit.models.classes.draws import Draws, Population
 from simkit.models.classes.function_class import Deviations, Fit, FunctionClass, Samples, batch
 from simkit.models.classes.lazy import lazy
 from simkit.models.classes.matrices import Matrix
 from simkit.models.classes.sign_walk import mean_distances
 from simkit.models.laws.finite import binomials
-from simkit.models.layout import fused, maxima
 from simkit.models.model import constructor
 from simkit.models.stream import Stream
 
@@ -66,7 +66,7 @@ class FiniteSamples(Samples):
         return _extreme_gaps(self.signed_sums(stream), 0.0, 1 / self.n)
 
     def erm(self) -> Fit:
-        least, best = -maxima(self.empirical_risks, -1), self.risks.argmin()
+        least, best = minima(self.empirical_risks), self.risks.argmin()
         regret = _worst_regret(self.empirical_risks, least[:, None], self.risks - self.risks[best])
         return Fit(regret, least - self.empirical_risks[:, best])
 
@@ -154,7 +154,7 @@ class _DrawnRows(FiniteSamples):
         return sums
 
     def supremum(self, weights: Floats) -> Floats:
-        return maxima(self._sums(np.ascontiguousarray(weights)), 1)
+        return maxima(self._sums(np.ascontiguousarray(weights)))
 
     def signed_sums(self, stream: Stream, positive: Floats | None = None) -> Floats:
         if self._is_dense:

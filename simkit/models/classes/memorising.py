@@ -7,13 +7,13 @@ from simkit.claims.parameters import Count, Finite, Probability
 from simkit.errors import require
 from simkit.kernels.compile import Floats
 from simkit.kernels.resampling import merge_repeats
+from simkit.models.arrays import fused
 from simkit.models.classes.draws import Draws, Population
 from simkit.models.classes.function_class import Deviations, Fit, FunctionClass, Samples
 from simkit.models.classes.lazy import lazy
 from simkit.models.classes.sign_walk import mean_distances
 from simkit.models.counts import signed_counts
 from simkit.models.laws.finite import binomials
-from simkit.models.layout import fused
 from simkit.models.model import constructor
 from simkit.models.stream import Stream
 

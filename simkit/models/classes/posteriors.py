@@ -7,8 +7,8 @@ import numpy as np
 from simkit.errors import require
 from simkit.kernels.compile import Floats
 from simkit.kernels.elementary import exp, floored_log
+from simkit.models.arrays import by_replicate, dot, fused, maxima, totals
 from simkit.models.datasets import Dataset
-from simkit.models.layout import by_replicate, dots, fused, maxima
 from simkit.models.stream import Stream
 
 _MOST_POINTS = 10**7
@@ -26,7 +26,7 @@ def random_distributions(stream: Stream, shape: tuple[int, ...]) -> Floats:
     """Uniform on the simplex."""
     require(shape[-1] <= _MOST_POINTS, f"a random distribution cannot have more than {_MOST_POINTS:,} points")
     weights = by_replicate(stream.standard_exponential, math.prod(shape[:-1]), shape[-1])
-    weights *= 1 / dots(weights, 1)[:, None]
+    weights *= 1 / totals(weights)[:, None]
     return weights.reshape(shape)
 
 
@@ -48,7 +48,7 @@ def rivals_of(stream: Stream, optimum: Floats) -> Floats:
 
 
 def average(distribution: Floats, values: Floats) -> Floats:
-    return dots(distribution, values)
+    return dot(distribution, values)
 
 
 @fused("each", "sum")
@@ -59,7 +59,7 @@ def _weights(prior: float, score: float, largest: float) -> tuple[float, float]:
 
 def tilt(prior: Floats, scores: Floats) -> tuple[Floats, Floats]:
     """The distribution in proportion to prior · exp(scores), and log E_prior exp(scores)."""
-    largest = maxima(scores, 1)
+    largest = maxima(scores)
     weights, total = _weights(prior, scores, largest[..., None])
     weights *= (1 / total)[..., None]
     return weights, largest + np.log(total)

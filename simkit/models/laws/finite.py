@@ -12,8 +12,7 @@ from simkit.errors import require
 from simkit.kernels import alias, draws
 from simkit.kernels.compile import Floats, Words
 from simkit.kernels.multinomial import multinomial_sums
-from simkit.kernels.sums import rescale
-from simkit.models.laws.law import TiltableLaw
+from simkit.models.laws.law import TiltableLaw, rescaled
 from simkit.models.model import constructor
 from simkit.models.stream import Size, Stream
 
@@ -96,9 +95,7 @@ class Discrete(TiltableLaw):
             return binomials(stream, replicates, n, chance, Payoff(rare - common, n * common, unit, origin))
         if n <= _DRAWS_PER_BINOMIAL * (self.values.size - 1):
             return super()._sums(stream, replicates, n, unit, origin)
-        totals = stream.fill(multinomial_sums, replicates, n, *self._rarest_first)
-        rescale(totals, float(unit), float(origin))
-        return totals
+        return rescaled(stream.fill(multinomial_sums, replicates, n, *self._rarest_first), unit, origin)
 
     def cdf(self, x: Floats) -> Floats:
         return np.append(0, self.probabilities.cumsum())[np.searchsorted(self.values, x, side="right")]

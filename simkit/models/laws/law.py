@@ -2,13 +2,14 @@
 
 import math
 from abc import ABC, abstractmethod
+from functools import partial
 
 import numpy as np
 
 from simkit.errors import require
 from simkit.kernels.compile import Floats
-from simkit.kernels.sums import add_column_sums, add_row_sums, rescale
 from simkit.kernels.tallies import tie_slack
+from simkit.models.arrays import by_replicate, fused, totals
 from simkit.models.model import Model
 from simkit.models.stream import Size, Stream
 
@@ -18,6 +19,11 @@ _BLOCK = 2**16  # draws held at a time while summing: they stay in the second-le
 def _count(n: int) -> int:
     require(n >= 1 and n == int(n), f"n must be a whole number of at least 1, not {n}")
     return int(n)
+
+
+@fused("each")
+def rescaled(total: float, unit: float, origin: float) -> float:
+    return total / unit - origin
 
 
 class Law(Model, ABC):
@@ -62,16 +68,12 @@ class Law(Model, ABC):
 
     def _sums(self, stream: Stream, replicates: int, n: int, unit: float, origin: float) -> Floats:
         """sum / unit - origin, which a law can often draw in one pass."""
-        totals = np.zeros(replicates)
-        rows = max(1, _BLOCK // n)
+        sums, rows = np.zeros(replicates), max(1, _BLOCK // n)
         for start in range(0, replicates, rows):
-            part = totals[start : start + rows]
+            part = sums[start : start + rows]
             for done in range(0, n, _BLOCK):
-                shape = part.size, min(_BLOCK, n - done)
-                add, shape = (add_column_sums, shape[::-1]) if n < part.size else (add_row_sums, shape)
-                add(np.ascontiguousarray(self.sample(stream, shape), np.float64), part)
-        rescale(totals, float(unit), float(origin))
-        return totals
+                part += totals(by_replicate(partial(self.sample, stream), part.size, min(_BLOCK, n - done)))
+        return rescaled(sums, unit, origin)
 
     def cdf(self, x: Floats) -> Floats:
         """P(Z <= x)."""

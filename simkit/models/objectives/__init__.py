@@ -14,7 +14,7 @@ from simkit.models.objectives.hypotheses import (
     UNCONSTRAINED,
     shown_by,
 )
-from simkit.models.objectives.objective import Objective, dot, gap_scale, point_batch, squared_norm, value_scale
+from simkit.models.objectives.objective import Objective, gap_scale, point_batch, squared_norm, value_scale
 from simkit.models.objectives.regressions import Regression
 from simkit.models.objectives.separable import Separable
 
@@ -33,7 +33,6 @@ __all__ = [
     "Objective",
     "Regression",
     "Separable",
-    "dot",
     "gap_scale",
     "point_batch",
     "shown_by",

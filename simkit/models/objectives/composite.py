@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from simkit.claims.parameters import NonNegative, Positive, Vector
 from simkit.errors import require
 from simkit.kernels.compile import Floats
+from simkit.models.arrays import dot
 from simkit.models.datasets import Dataset
 from simkit.models.model import constructor
 from simkit.models.objectives.finite_sums import LeastSquares
-from simkit.models.objectives.objective import Objective, dot, squared_norm, vector
+from simkit.models.objectives.objective import Objective, squared_norm, vector
 from simkit.models.objectives.solvers import minimise_lasso
 from simkit.models.stream import Stream
 

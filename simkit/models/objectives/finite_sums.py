@@ -13,11 +13,11 @@ from simkit.kernels import margin_sums
 from simkit.kernels.compile import Floats, Integers, aligned
 from simkit.kernels.row_steps import NARROW, Terms
 from simkit.kernels.vector_sums import WIDTH
+from simkit.models.arrays import dot, fused
 from simkit.models.datasets import Dataset
-from simkit.models.layout import combination
 from simkit.models.losses import Loss, hinge_loss, logistic_loss, square_loss
 from simkit.models.model import constructor
-from simkit.models.objectives.objective import Objective, dot, gap_scale, squared_norm, vector
+from simkit.models.objectives.objective import Objective, gap_scale, squared_norm, vector
 from simkit.models.objectives.solvers import minimise_hinge, minimise_logistic, weighted_gram
 from simkit.models.stream import Stream
 
@@ -32,6 +32,11 @@ def padded(rows: Floats, unit: int = WIDTH) -> Floats:
     out = aligned(len(rows) * width).reshape(-1, width)
     out[:, : rows.shape[1]], out[:, rows.shape[1] :] = rows, 0.0
     return out
+
+
+@fused("each")
+def _term_gradient(slope: float, feature: float, ridge: float, x: float) -> float:
+    return slope * feature + ridge * x
 
 
 class FiniteSum(Objective):
@@ -90,7 +95,7 @@ class FiniteSum(Objective):
         """The gradient of the given terms. The leading axes of x broadcast against `rows`."""
         features = self.features.take(rows, axis=0)
         slopes = self.loss.slope(dot(features, x), self.targets.take(rows))
-        return combination(slopes[..., None], features, self.ridge, x)
+        return _term_gradient(slopes[..., None], features, self.ridge, x)
 
     def sample_gradient(self, stream: Stream, x: Floats) -> Floats:
         return self.row_gradient(x, stream.integers(self.n, size=np.shape(x)[:-1]))

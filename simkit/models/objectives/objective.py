@@ -9,16 +9,11 @@ from numpy.typing import ArrayLike
 
 from simkit.errors import InputError, require
 from simkit.kernels.compile import Floats
-from simkit.models.layout import combination, dots, fused
+from simkit.models.arrays import affine, dot, fused
 from simkit.models.model import Model
 from simkit.models.stream import Stream
 
 MOST_COORDINATES = 100_000
-
-
-def dot(x: Floats, y: Floats) -> Floats:
-    """Along the last axis."""
-    return dots(x, y)
 
 
 def squared_norm(x: Floats) -> Floats:
@@ -111,7 +106,7 @@ class Objective(Model, ABC):
 
     def _scattered(self, stream: Stream, count: int, length: float | Floats, centre: float | Floats) -> Floats:
         moves = stream.standard_normal((count, self.d))
-        return combination(_stretch(length, squared_norm(moves))[:, None], moves, 1.0, centre)
+        return affine(_stretch(length, squared_norm(moves))[:, None], moves, centre)
 
     def sample_points(self, stream: Stream, count: int) -> Floats:
         """Test points around the minimiser, at every distance from a hundredth of D to twice D."""

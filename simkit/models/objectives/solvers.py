@@ -7,7 +7,7 @@ from scipy import linalg, special
 
 from simkit.errors import require
 from simkit.kernels.compile import Floats
-from simkit.models.layout import combination
+from simkit.models.arrays import affine
 
 _MOST_ITERATIONS = 200
 
@@ -24,9 +24,7 @@ def solve_scaled(matrix: Floats, right: Floats) -> Floats:
 
 
 def weighted_gram(rows: Floats, weights: Floats, ridge: float | Floats) -> Floats:
-    scaled = combination(
-        np.sqrt(weights / len(rows))[:, None], rows, 0, 0
-    )  # numpy then sees a symmetric product, which is half the work
+    scaled = affine(np.sqrt(weights / len(rows))[:, None], rows, 0)  # a symmetric product is half the work
     gram = scaled.T @ scaled
     gram.flat[:: len(gram) + 1] += ridge
     return gram

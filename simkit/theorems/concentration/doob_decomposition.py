@@ -7,8 +7,8 @@ into bins does so only if it is the last.
 
 from simkit.claims import Always, Count, Quantities, Theorem
 from simkit.errors import require
+from simkit.models.arrays import fused
 from simkit.models.bounded_differences import RunningCount
-from simkit.models.layout import fused
 from simkit.models.stream import Stream
 
 AN_INPUT = {"i is at most the number of inputs": lambda f, i: i <= f.inputs}

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from simkit.claims import Count, Coverage, Quantities, Theorem
+from simkit.models.arrays import fused
 from simkit.models.laws import Law
-from simkit.models.layout import fused
 from simkit.models.sample_variance import enumerate_deviations_and_variances, sample_deviations_and_variances
 from simkit.models.stream import Stream
 

@@ -8,8 +8,8 @@ small s.
 import numpy as np
 
 from simkit.claims import Finite, Mean, Quantities, Theorem
+from simkit.models.arrays import exp, fused
 from simkit.models.laws import Law
-from simkit.models.layout import exp, fused
 from simkit.models.moment_generating import log_mgf, log_mgf_curvature, mgf, sample_tilted
 from simkit.models.stream import Stream
 

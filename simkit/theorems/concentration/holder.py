@@ -8,8 +8,8 @@ from typing import Annotated
 
 from simkit.claims import Always, Probability, Quantities, Theorem
 from simkit.claims.parameters import Must
+from simkit.models.arrays import by_replicate, fused
 from simkit.models.dual_norms import aligned_with, conjugate, norms, roots
-from simkit.models.layout import by_replicate, fused
 from simkit.models.stream import Stream
 
 Dimension = Annotated[int, Must("between 1 and 1,000,000", lambda d: 1 <= d <= 10**6)]

@@ -7,8 +7,8 @@ or t. For a law with a light tail both are far from the truth.
 import numpy as np
 
 from simkit.claims import Quantities, Tail, Theorem
+from simkit.models.arrays import distances
 from simkit.models.laws import Law
-from simkit.models.layout import distances
 from simkit.models.stream import Stream
 from simkit.models.tails import deviation_tail, distance_tail
 

@@ -8,13 +8,18 @@ brackets it, and the interval allows for any centre in the bracket.
 import numpy as np
 
 from simkit.claims import Quantities, Tail, Theorem
+from simkit.models.arrays import fused
 from simkit.models.bounded_differences import BoundedDifferences
-from simkit.models.layout import deviations
 from simkit.models.stream import Stream
 
 SOURCE = "McDiarmid (1989)"
 NOT_NEGATIVE = {"t ≥ 0": lambda t: t >= 0}
 KNOWN_CENTRE = {"E f is known": lambda f: np.isfinite(f.mean), **NOT_NEGATIVE}
+
+
+@fused("each", "each")
+def deviations(value: float, mean: float) -> tuple[float, float]:
+    return value - mean, abs(value - mean)
 
 
 def simulate(stream: Stream, replicates: int, f: BoundedDifferences) -> Quantities:

@@ -11,8 +11,8 @@ import numpy as np
 
 from simkit.claims import Count, Quantities, Tail, Theorem
 from simkit.claims.parameters import Must
+from simkit.models.arrays import by_replicate
 from simkit.models.laws import Law
-from simkit.models.layout import by_replicate
 from simkit.models.order_statistics import medians
 from simkit.models.stream import Stream
 from simkit.models.tails import binomial_tail

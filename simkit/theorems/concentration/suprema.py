@@ -8,7 +8,7 @@ from typing import Annotated
 
 from simkit.claims import Always, Probability, Quantities, Theorem
 from simkit.claims.parameters import Must
-from simkit.models.layout import by_replicate, fused
+from simkit.models.arrays import by_replicate, fused
 from simkit.models.stream import Stream
 
 Size = Annotated[int, Must("between 1 and 1,000,000", lambda m: 1 <= m <= 10**6)]

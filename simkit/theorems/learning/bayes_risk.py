@@ -5,7 +5,7 @@ power of 1 the Bayes 0-1 risk is 1/4, and the rival's excess is (threshold - 1/2
 """
 
 from simkit.claims import Mean, Positive, Probability, Quantities, Theorem
-from simkit.models.layout import fused
+from simkit.models.arrays import fused
 from simkit.models.stream import Stream
 
 

@@ -9,7 +9,7 @@ where P(y = 1) is close to 1/2.
 from functools import partial
 
 from simkit.claims import Always, Count, Positive, Probability, Quantities, Theorem
-from simkit.models.layout import by_replicate
+from simkit.models.arrays import by_replicate
 from simkit.models.losses import Loss, zero_one_loss
 from simkit.models.stream import Stream
 from simkit.models.surrogates import calibration_bound, mean_excess

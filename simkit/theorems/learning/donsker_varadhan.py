@@ -7,8 +7,8 @@ points, and on a Gaussian q with a linear h. The divergence must be of ρ from q
 import numpy as np
 
 from simkit.claims import Always, Count, Mean, Positive, Quantities, Theorem
+from simkit.models.arrays import by_replicate
 from simkit.models.classes.posteriors import average, divergence, random_distributions, rivals_of, tilt
-from simkit.models.layout import by_replicate
 from simkit.models.stream import Stream
 
 

@@ -8,10 +8,10 @@ is 0.9975 at d = 100. It is not an identity: for the constant feature the ratio 
 import numpy as np
 
 from simkit.claims import Always, Count, Mean, Positive, Quantities, Rate, Theorem
+from simkit.models.arrays import dot
 from simkit.models.ball_geometry import Order, dual_norm, farthest_points
 from simkit.models.laws import Law
 from simkit.models.laws.continuous import Normal
-from simkit.models.layout import dots
 from simkit.models.linear_complexity import signed_means, unit_ball_complexity
 from simkit.models.stream import Stream
 
@@ -24,7 +24,7 @@ def simulate(
 ) -> Quantities:
     means = signed_means(stream, replicates, n, d, features)
     return {
-        "supremum": radius * dots(means, farthest_points(means, order)),
+        "supremum": radius * dot(means, farthest_points(means, order)),
         "dual": dual_norm(means, order),
     }
 

@@ -6,12 +6,12 @@ Each is an equality where the function is affine, as the absolute value is on ei
 import numpy as np
 
 from simkit.claims import Always, Mean, Positive, Quantities, Theorem
+from simkit.models.arrays import dot
 from simkit.models.objectives import (
     CONVEX,
     LIPSCHITZ,
     UNCONSTRAINED,
     Objective,
-    dot,
     point_batch,
     squared_norm,
     value_scale,

@@ -6,12 +6,12 @@ from above alone does not give smoothness: a concave function has one.
 """
 
 from simkit.claims import Always, Positive, Quantities, Theorem
+from simkit.models.arrays import dot
 from simkit.models.objectives import (
     SMOOTH,
     STRONGLY_CONVEX,
     Objective,
     Separable,
-    dot,
     point_batch,
     squared_norm,
     value_scale,

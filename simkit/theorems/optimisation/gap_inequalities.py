@@ -6,13 +6,13 @@ the absolute value, and is loose by a factor of 2 on every quadratic.
 """
 
 from simkit.claims import Always, Positive, Quantities, Theorem
+from simkit.models.arrays import dot
 from simkit.models.objectives import (
     CONVEX,
     SMOOTH,
     STRONGLY_CONVEX,
     UNCONSTRAINED,
     Objective,
-    dot,
     point_batch,
     squared_norm,
     value_scale,

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from simkit.claims import Always, NonNegative, Quantities, Theorem, Vector
-from simkit.models.layout import dots, fused, maxima
+from simkit.models.arrays import fused, maxima, totals
 from simkit.models.objectives import FINITE_SUM, FiniteSum
 from simkit.models.stream import Stream
 
@@ -35,9 +35,9 @@ def simulate(stream: Stream, replicates: int, objective: FiniteSum, distance: No
     errors, squares, lengths = directions(sampled, table, correction[:, None], objective.ridge * x[:, None])
     return {
         "sgd_bias": np.linalg.norm(mean_of_rows(sampled) - gradient, axis=1),
-        "longest": np.sqrt(maxima(lengths, 1)),
+        "longest": np.sqrt(maxima(lengths)),
         "saga_bias": np.linalg.norm(mean_of_rows(errors), axis=1),
-        "saga_variance": dots(squares, 1 / objective.n),
+        "saga_variance": totals(squares) / objective.n,
     }
 
 

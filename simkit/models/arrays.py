@@ -1,0 +1,50 @@
+"""Working through a batch in few passes. Sums and extremes run along the last axis.
+
+A matrix reduces fastest when its longer axis is the contiguous one, and arithmetic keeps that layout. A `fused`
+function of numbers takes whole arrays in one pass. Inside one, this `exp` vectorises where numpy's would not.
+"""
+
+from collections.abc import Callable
+
+from simkit.kernels.compile import Floats
+from simkit.kernels.elementary import exp as exp
+from simkit.kernels.fusion import fused as fused
+
+
+def by_replicate(draw: Callable[[tuple[int, int]], Floats], replicates: int, size: int) -> Floats:
+    """A row of `size` independent draws for each replicate, in that layout."""
+    return draw((size, replicates)).T if size < replicates else draw((replicates, size))
+
+
+@fused("sum")
+def totals(value: float) -> float:
+    return value
+
+
+@fused("sum")
+def dot(left: float, right: float) -> float:
+    return left * right
+
+
+@fused("max")
+def maxima(value: float) -> float:
+    return value
+
+
+@fused("max")
+def _negated_minima(value: float) -> float:
+    return -value
+
+
+def minima(values: Floats) -> Floats:
+    return -_negated_minima(values)
+
+
+@fused("each")
+def affine(slope: float, x: float, intercept: float) -> float:
+    return slope * x + intercept
+
+
+@fused("each")
+def distances(value: float, centre: float) -> float:
+    return abs(value - centre)
