@@ -3,13 +3,11 @@
 At a share s, threads cannot be more than 1/s times as fast as one.
 """
 
-import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 import simkit
+from benchmarks._spy import stacks_of
 from simkit.engine.runner import Options, opened, sample
 from simkit.engine.sampling.batches import Task, draw
 from simkit.engine.sampling.pools import ThreadPool
@@ -51,20 +49,11 @@ def watched(name):
 
 def main():
     print("| work | share that holds the GIL |\n|---|---|")
-    spy = [
-        Path(sys.executable).with_name("py-spy"),
-        "record",
-        "--gil",
-        "--nonblocking",
-        f"--rate={RATE}",
-        "--format=raw",
-    ]
     for name in workloads():
-        with tempfile.NamedTemporaryFile("r") as stacks:
-            subprocess.run([*spy, "-o", stacks.name, "--", sys.executable, "-m", __name__, name], capture_output=True)
-            in_run = [line for line in stacks if "scheduler.py" in line or "concurrent/futures" in line]
-        assert in_run, "py-spy took no samples"
-        print(f"| {name} | {sum(int(line.split()[-1]) for line in in_run) / (RATE * SECONDS):.1%} |", flush=True)
+        stacks = stacks_of(__name__, name, "--gil", "--nonblocking", f"--rate={RATE}")
+        held = sum(count for stack, count in stacks.items() if "scheduler.py" in stack or "concurrent/futures" in stack)
+        assert held, "py-spy took no samples of the run"
+        print(f"| {name} | {held / (RATE * SECONDS):.1%} |", flush=True)
 
 
 if __name__ == "__main__":

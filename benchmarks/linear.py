@@ -106,6 +106,32 @@ def calibration_function(replicates, loss, spread, size, atoms):
     return {"excess": excess, "breach": excess > bound}
 
 
+def logistic_risks(data, points):
+    """One logarithm serves the losses of 64 rows."""
+    if data.n <= 64:
+        factors = np.exp(-signed(data) @ points.T)
+        return np.log(np.add(factors, 1, out=factors).prod(axis=0)) / data.n
+    factors = np.exp(-points @ signed(data).T)
+    products = np.multiply.reduceat(np.add(factors, 1, out=factors), np.arange(0, data.n, 64), axis=1)
+    return np.log(products).sum(axis=1) / data.n
+
+
+def aggregation_jensen(replicates, data, loss, m, spread):
+    posterior, members = (
+        RNG.standard_exponential((m, replicates)),
+        RNG.uniform(-spread, spread, (m, replicates, data.d)),
+    )
+    posterior /= posterior.sum(axis=0)
+    risks = logistic_risks(data, members.reshape(-1, data.d)).reshape(m, replicates)
+    aggregate = logistic_risks(data, np.einsum("mr,mrj->rj", posterior, members))
+    return {"excess": aggregate - np.einsum("mr,mr->r", posterior, risks)}
+
+
+@lru_cache
+def signed(data):
+    return data.features * data.targets[:, None]
+
+
 def contraction(replicates, shape, n, m):
     vectors, offsets = RNG.standard_normal((n, m, replicates)), RNG.standard_normal((m, replicates))
     sums, averages = np.empty((2**n, m, replicates)), {}
@@ -162,6 +188,8 @@ def cells():
         yield surrogate_risk, {"loss": loss, "margins": "normal(1, 1)"}
         for atoms in (1, 300):
             yield calibration_function, {"loss": loss, "spread": 0.5, "size": 2, "atoms": atoms}
+    for n, d, m in ((3, 1, 3), (37, 7, 37), (100_003, 7, 7)):
+        yield aggregation_jensen, {"data": f"cosine_data({n}, {d})", "loss": "logistic_loss()", "m": m, "spread": 2}
     for shape, n, m in (("tanh", 3, 2), ("abs", 7, 7), ("tanh", 11, 300)):
         yield contraction, {"shape": shape, "n": n, "m": m}
     for n, d, order in ((3, 1, 2), (37, 7, 1), (37, 300, math.inf), (100_003, 7, 2)):

@@ -10,9 +10,9 @@ from simkit.errors import InputError, describe
 from simkit.judge.gauges import Batch, Ends, Reading
 from simkit.judge.intervals import FIRST_LOOK
 
-LARGEST_BATCH = 2**20
+LARGEST_BATCH = 2**18
 _CAUTIOUS_BATCH = 256
-_LOAD = 2**21  # of a batch: about this many values, drawn or given, are in memory at once
+_LOAD = 2**21  # of a batch, in the stream's measure: about this many values are in memory at once
 OWN_GENERATOR = (
     "simulate repeats '{}', wholly or in part, whatever the stream{}, so it seeds a generator of its own; "
     "take all randomness from `stream` or `stream.generator`"
@@ -36,21 +36,20 @@ class Drawn(NamedTuple):
     error: str | None
 
 
-def _load(job: Job, replicates: int) -> tuple[int, int]:
-    """What so many replicates take from the stream, and how many values they give."""
+def _load(job: Job, replicates: int) -> int:
     stream = job.stream("size")
-    quantities = job.simulate(stream, replicates)
-    return stream.load, sum(low.size for low, _ in quantities.values())
+    job.simulate(stream, replicates)
+    return stream.load
 
 
 def batch_cap(job: Job) -> int:
     """The size at which this job's batches stop growing: a power of two that depends on the cell alone."""
     cap = job.declared_batch()
     if cap is None:
-        drawn, given = _load(job, 2)
+        load = _load(job, 2)
         # A simulation that takes only a seed from the stream hides how much it draws.
-        is_hidden = 0 < drawn <= 8 and _load(job, 16)[0] < 16
-        cap = _CAUTIOUS_BATCH if is_hidden else min(LARGEST_BATCH, max(1, 2 * _LOAD // max(1, drawn + given)))
+        is_hidden = 0 < load <= 8 and _load(job, 16) < 16
+        cap = _CAUTIOUS_BATCH if is_hidden else min(LARGEST_BATCH, max(1, 2 * _LOAD // max(1, load)))
     return 1 << cap.bit_length() - 1
 
 

@@ -1,0 +1,21 @@
+"""Each shipped experiment, whole and without figures, on all cores: through `simkit.run` and through `simkit run`."""
+
+import statistics
+import tempfile
+
+import simkit
+from benchmarks.runs import command, seconds_in_python
+from simkit.engine.reading.spec import bundled_specs
+
+
+def main():
+    print("| experiment | Python | command | memory |\n|---|---|---|---|")
+    rows = []
+    for path in sorted(bundled_specs().glob("*.toml")):
+        with tempfile.TemporaryDirectory() as folder:
+            simkit.run(path, out=f"{folder}/quick", quick=True, plot=False)  # compiles
+            rows.append((seconds_in_python(path, 1), *command("run", path, "--out", folder, "--no-plot")))
+        print("| {} | {:.2f} s | {:.2f} s | {:.0f} MB |".format(path.stem, *rows[-1]), flush=True)
+    for summary in (statistics.median, max):
+        columns = map(summary, zip(*rows, strict=True))
+        print("| **{}** | {:.2f} s | {:.2f} s | {:.0f} MB |".format(summary.__name__, *columns))
