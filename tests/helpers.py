@@ -71,6 +71,12 @@ def start(*arguments, **options):
     )
 
 
+def forecast(f, i, counts):
+    """E[f | the first i inputs], as the model's own lines have it."""
+    slopes, intercepts = f._lines
+    return slopes[i] * counts + intercepts[i]
+
+
 def python(code, **environment):
     done = subprocess.run([sys.executable, "-c", code], env=ENVIRONMENT | environment, text=True, capture_output=True)
     assert done.returncode == 0, done.stderr

@@ -9,6 +9,7 @@ from simkit.judge.gauges import Reading
 from simkit.judge.intervals import ROUNDING, bernstein_radius, proportion_lower, proportion_upper, student_radius
 
 SMALLEST = 1e-300  # below this a float can no longer be trusted to tell a probability from zero
+_UNSQUARABLE = 1e-140
 EVERYWHERE = (-math.inf, math.inf)
 
 
@@ -49,14 +50,20 @@ def mean(
     least, most, _, side_least, side_most, _, side_mean, _, low, low_squares, high, high_squares = reading
     width = within[1] - within[0] + (side_within[1] - side_within[0] if side_within else 0.0)
 
+    spread, unit = most - least + side_most - side_least, 1.0
+    if 0 < spread < _UNSQUARABLE:  # their squares were lost, so take the most that they could have been
+        low_squares, high_squares, unit = n / 4, n / 4, spread
+
     def radius(squares: float) -> float:
         variance = squares / max(n - 1, 1)
-        return bernstein_radius(variance, n, width, delta) if width < math.inf else student_radius(variance, n, delta)
+        if width < math.inf:
+            return unit * bernstein_radius(variance, n, width / unit, delta)
+        return unit * student_radius(variance, n, delta)
 
     lower, upper = side_mean + low - radius(low_squares), side_mean + high + radius(high_squares)
     if side_within is None:
         lower, upper = max(lower, within[0]), min(upper, within[1])
-    sd = math.sqrt(max(low_squares, high_squares) / max(n - 1, 1))
+    sd = unit * math.sqrt(max(low_squares, high_squares) / max(n - 1, 1))
     guarantee = "finite-sample" if width < math.inf else "asymptotic"
     evidence = Evidence(side_mean + (low + high) / 2, sd / math.sqrt(n), lower, upper, guarantee, sd=sd)
     evidence.bound = side_mean if side_within else None

@@ -3,12 +3,30 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from simkit.errors import InputError
 from simkit.judge.gauges import NOWHERE, Batch, Gauge, Meter, Reading, Single, extent_from, extent_of, merge_extents
 from simkit.kernels import tallies
+
+
+class Moments(NamedTuple):
+    """What `tallies.moments` returns. With no sides, the differences are the values."""
+
+    least: float
+    most: float
+    least_side: float
+    most_side: float
+    side_mean: float
+    side_squares: float
+    mean: float
+    squares: float
+
+    @property
+    def of_differences(self) -> tuple[float, float]:
+        return self.mean, self.squares
 
 
 def _merge_moments(first: Reading, n_first: int, second: Reading, n_second: int) -> Reading:
@@ -30,19 +48,18 @@ class Average(Single):
     def measure(self, batch: Batch) -> Reading:
         low, high = batch.read(self.quantity, self.column)
         under, over = self.side.read(batch, self.column) if self.side else (None, None)
-        least, most, lowest_side, highest_side, *moments = tallies.moments(low, over)
+        found = Moments(*tallies.moments(low, over))
         if low is high and under is over:
-            extents = extent_from(least, most, batch.start) + extent_from(lowest_side, highest_side, batch.start)
-            return [*extents, *moments, *moments[2:]]
+            extents = extent_from(found.least, found.most, batch.start)
+            extents += extent_from(found.least_side, found.most_side, batch.start)
+            return [*extents, found.side_mean, found.side_squares, *found.of_differences, *found.of_differences]
         reading = extent_of((low, high), batch.start, finite=True)
         if under is None or over is None:
             reading += [0.0, 0.0, NOWHERE, 0.0, 0.0]
         else:
-            reading += [
-                *extent_of((under, over), batch.start, finite=True),
-                *tallies.moments((under + over) / 2, None)[-2:],
-            ]
-        return [*reading, *moments[2:], *tallies.moments(high, under)[-2:]]
+            reading += extent_of((under, over), batch.start, finite=True)
+            reading += Moments(*tallies.moments((under + over) / 2, None)).of_differences
+        return [*reading, *found.of_differences, *Moments(*tallies.moments(high, under)).of_differences]
 
     def merge(self, first: Reading, n_first: int, second: Reading, n_second: int) -> Reading:
         extents = merge_extents(first, second) + merge_extents(first[3:], second[3:])

@@ -34,12 +34,11 @@ class _LockedCache(FunctionCache):  # type: ignore[misc]
             super().save_overload(sig, data)
 
 
-def _compiled(function: Function, fastmath: set[str], is_kept: bool = True) -> Function:
+def _compiled(function: Function, fastmath: set[str]) -> Function:
     function.__qualname__ = f"{function.__name__}_{_SOURCES.hexdigest()[:12]}"
     dispatcher = njit(fastmath=fastmath, **_OPTIONS)(function)
-    if is_kept:
-        with suppress(RuntimeError):  # nowhere to write: compile in each process
-            dispatcher._cache = _LockedCache(function)
+    with suppress(RuntimeError):  # nowhere to write: compile in each process
+        dispatcher._cache = _LockedCache(function)
     return cast(Function, dispatcher)
 
 
@@ -48,9 +47,9 @@ def kernel(function: Function) -> Function:
     return _compiled(function, {"contract"})
 
 
-def summing_kernel(function: Function, *, is_kept: bool = True) -> Function:
+def summing_kernel(function: Function) -> Function:
     """A `kernel` whose sums LLVM may reorder, which it needs in order to vectorise them."""
-    return _compiled(function, {"contract", "reassoc", "nsz"}, is_kept)
+    return _compiled(function, {"contract", "reassoc", "nsz"})
 
 
 def borrowing_kernel(function: Function) -> Function:

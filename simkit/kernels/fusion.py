@@ -15,7 +15,6 @@ from simkit.kernels.elementary import maximum
 Fold = Literal["each", "sum", "max"]
 Shape = tuple[int, ...]
 _FOLDS = {"sum": ("0.0", "{} + {}"), "max": ("-np.inf", "maximum({}, {})")}
-_PACKAGE = Path(__file__).parents[1]
 
 # Arrays come flat. j runs along the contiguous axis of the matrices, i along the other, and k over their entries.
 _ALONG = """
@@ -68,6 +67,7 @@ def _source(name: str, indices: tuple[str, ...], folds: tuple[Fold, ...], is_acr
 
 
 def _index(shape: Shape, rows: int, columns: int, is_turned: bool) -> str:
+    """The loop's index into an argument of this shape, or none for a constant. Turned, j runs down the columns."""
     by_row, by_column = math.prod(shape[:-1]) != 1, math.prod(shape[-1:]) != 1
     if not by_row and not by_column:
         return ""
@@ -87,12 +87,10 @@ class _Fused:
 
     def __init__(self, function: Callable[..., Any], folds: tuple[Fold, ...]) -> None:
         update_wrapper(self, function)
-        self._name, self._folds, self._body = function.__name__.strip("<_>"), folds, inline(function)
+        self._name, self.folds, self._body = function.__name__.strip("<_>"), folds, inline(function)
         self._plan, self._loop = lru_cache(256)(self._make_plan), cache(self._compile)
-        path = Path(function.__code__.co_filename)
-        enclosed = repr([cell.cell_contents for cell in function.__closure__ or ()]).encode()
-        # Nothing tells what a user's function calls, so only simkit's own are kept on disk.
-        self._origin = path.read_bytes() + enclosed if path.is_relative_to(_PACKAGE) else b""
+        enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+        self._origin = Path(function.__code__.co_filename).read_bytes(), function.__code__.co_firstlineno, enclosed
 
     def __call__(self, *arguments: Any) -> Any:
         arrays = [np.asarray(argument, np.float64) for argument in arguments]
@@ -106,13 +104,13 @@ class _Fused:
     def _make_plan(self, *layouts: tuple[Shape, bool]) -> _Plan:
         whole = np.broadcast_shapes(*(shape for shape, _ in layouts))
         *leading, columns = whole or (1,)
-        rows, shapes = math.prod(leading), [whole if fold == "each" else whole[:-1] for fold in self._folds]
+        rows, shapes = math.prod(leading), [whole if fold == "each" else whole[:-1] for fold in self.folds]
         is_turned = rows > 1 and (columns == 1 or (len(whole) == 2 and (whole, True) in layouts))
         indices = tuple(_index(shape, rows, columns, is_turned) for shape, _ in layouts)
         spread = [
             (n, (*leading, shape[-1])) for n, (shape, _) in enumerate(layouts) if math.prod(shape[:-1]) not in (1, rows)
         ]
-        loop = self._loop(indices, is_turned and set(self._folds) != {"each"})
+        loop = self._loop(indices, is_turned and set(self.folds) != {"each"})
         order: Literal["C", "F"] = "F" if is_turned and columns > 1 else "C"
         return _Plan(loop, (columns, rows) if is_turned else (rows, columns), order, shapes, spread)
 
@@ -120,15 +118,16 @@ class _Fused:
         digest = hashlib.sha256(repr((indices, is_across, self._origin)).encode()).hexdigest()
         name, names = f"fused_{self._name}_{digest[:12]}", {"np": np, "maximum": maximum, "__name__": __name__}
         names["body"] = self._body
-        exec(compile(_source(name, indices, self._folds, is_across), __file__, "exec"), names)
+        exec(compile(_source(name, indices, self.folds, is_across), __file__, "exec"), names)
         loop: Any = names[name]
-        return summing_kernel(loop, is_kept=bool(self._origin))
+        return summing_kernel(loop)
 
 
 class fused:
     """A decorator. Say for each result whether "each" value is wanted, or their "sum" or "max" along the last axis.
 
-    A function of simkit's own may call only what is in its file or in `kernels/`: no other edit recompiles it.
+    The function sees one number at a time. It may call only what is in its file or in `kernels/`, since no other edit
+    recompiles it.
     """
 
     def __init__(self, *folds: Fold) -> None:

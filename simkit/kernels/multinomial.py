@@ -8,6 +8,7 @@ from simkit.kernels.compile import Floats, Integers, Scalar, Words, aligned, bor
 from simkit.kernels.draws import unit
 from simkit.kernels.elementary import log, log1p
 from simkit.kernels.generator import BLOCK, SCRATCH, draw_block
+from simkit.kernels.vector_sums import WIDTH
 
 _SMALL_MEAN = 10  # the rejection method is valid from here up
 CHUNK = BLOCK // 2
@@ -102,7 +103,7 @@ def binomials(state: Words, trials: Floats, p: float, counts: Floats, work: Work
             owners[doubtful], sizes[doubtful], us[doubtful], vs[doubtful] = owner, sizes[place], us[place], v
             doubtful += np.uint64(v > 0)
         packed: Scalar = np.int64(doubtful)
-        for place in range(min(CHUNK, packed + 7 & -8)):  # whole vectors, or the last few would be slow
+        for place in range(packed + -packed % WIDTH):  # whole vectors, or the last few would be slow
             proposals[place] = _margin(sizes[place], p, us[place], vs[place])
         left = 0
         for place in range(packed):

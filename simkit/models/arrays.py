@@ -1,14 +1,12 @@
 """Working through a batch in few passes. Sums and extremes run along the last axis.
 
-A matrix reduces fastest when its longer axis is the contiguous one, and arithmetic keeps that layout. A `fused`
-function of numbers takes whole arrays in one pass. Inside one, this `exp` vectorises where numpy's would not.
+A matrix reduces fastest when its longer axis is the contiguous one, and arithmetic keeps that layout.
 """
 
 from collections.abc import Callable
 
 from simkit.kernels.compile import Floats
-from simkit.kernels.elementary import exp as exp
-from simkit.kernels.fusion import fused as fused
+from simkit.kernels.fusion import fused
 
 
 def by_replicate(draw: Callable[[tuple[int, int]], Floats], replicates: int, size: int) -> Floats:

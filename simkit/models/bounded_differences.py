@@ -11,8 +11,8 @@ from simkit.claims.parameters import Count, NonNegative
 from simkit.errors import require
 from simkit.kernels import bounded_differences as kernels
 from simkit.kernels.compile import Floats
+from simkit.kernels.fusion import fused
 from simkit.kernels.tallies import tie_slack
-from simkit.models.arrays import fused
 from simkit.models.laws.finite import binomials
 from simkit.models.model import Model, constructor
 from simkit.models.stream import Stream
@@ -91,12 +91,7 @@ class RunningCount(BoundedDifferences):
     @property
     @abstractmethod
     def _lines(self) -> tuple[Floats, Floats]:
-        """The slope and the intercept of each forecast, as a function of the count."""
-
-    def forecast(self, i: int, counts: Floats) -> Floats:
-        """E[f | the first i inputs]."""
-        slopes, intercepts = self._lines
-        return np.asarray(slopes[i] * counts + intercepts[i])
+        """The slope and the intercept of each forecast, E[f | the first i inputs], as a function of the count."""
 
     def increments(self, i: int, counts: Floats, step: float) -> tuple[Floats, Floats]:
         """What input i adds to the forecast if it leaves each count alone, and if it moves it by `step`."""

@@ -2,9 +2,14 @@
 
 import math
 
+import numpy as np
+
 from simkit.kernels.compile import Floats
 from simkit.kernels.elementary import raised
-from simkit.models.arrays import dot, fused
+from simkit.kernels.fusion import fused
+from simkit.models.arrays import dot
+
+_TINY = float(np.finfo(float).tiny)
 
 
 def conjugate(p: float) -> float:
@@ -19,7 +24,7 @@ def _sizes(entry: float) -> tuple[float, float]:
 
 @fused("sum")
 def _powers(entry: float, largest: float, p: float) -> float:
-    return raised(abs(entry) / max(largest, 1e-300), p)
+    return raised(abs(entry) / max(largest, _TINY), p)
 
 
 @fused("each")

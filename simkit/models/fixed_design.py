@@ -7,8 +7,8 @@ import numpy as np
 from simkit.claims.parameters import Count
 from simkit.errors import require
 from simkit.kernels.compile import Floats
+from simkit.kernels.fusion import fused
 from simkit.kernels.least_squares import rescale_rows
-from simkit.models.arrays import fused
 from simkit.models.datasets import Dataset
 from simkit.models.laws import Law
 from simkit.models.model import constructor

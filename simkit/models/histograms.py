@@ -4,7 +4,7 @@ import numpy as np
 
 from simkit.kernels.compile import Floats
 from simkit.kernels.conditional_risks import held_out_excesses
-from simkit.models.arrays import fused
+from simkit.kernels.fusion import fused
 from simkit.models.counts import draw_counts
 from simkit.models.stream import Stream
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from simkit.errors import require
 from simkit.kernels.compile import Floats
-from simkit.models.arrays import by_replicate, fused
+from simkit.kernels.fusion import fused
+from simkit.models.arrays import by_replicate
 from simkit.models.laws import Discrete, Law
 from simkit.models.laws.finite import binomials
 from simkit.models.stream import Stream
@@ -18,6 +19,11 @@ _LARGEST_ENUMERATED = 10**6
 
 def _is_coin(law: Law) -> bool:
     return isinstance(law, Discrete) and law.values.size == 2
+
+
+def _chance_of_heads(law: Law) -> float:
+    assert isinstance(law, Discrete)
+    return float(law.probabilities[1])
 
 
 def _from_heads(law: Law, n: int, heads: Floats) -> tuple[Floats, Floats]:
@@ -38,7 +44,7 @@ def sample_deviations_and_variances(law: Law, stream: Stream, replicates: int, n
     """For samples of size n, the mean less E Z, and the variance. Memory does not grow with n."""
     require(n >= 2, f"a sample variance needs n of at least 2, not {n}")
     if _is_coin(law):
-        return _from_heads(law, n, binomials(stream, replicates, n, (law.mean - law.low) / law.width))
+        return _from_heads(law, n, binomials(stream, replicates, n, _chance_of_heads(law)))
     require(n <= LARGEST_SAMPLE, f"n is {n:,}, past the limit of {LARGEST_SAMPLE:,} draws in a sample")
     totals, squares = np.zeros((2, replicates))
     rows = max(1, _BLOCK // n)
@@ -58,4 +64,4 @@ def enumerate_deviations_and_variances(law: Law, n: int) -> tuple[Floats, Floats
     if not _is_coin(law) or n > _LARGEST_ENUMERATED:
         return None
     heads = np.arange(n + 1.0)
-    return *_from_heads(law, n, heads), binom.pmf(heads, n, (law.mean - law.low) / law.width)
+    return *_from_heads(law, n, heads), binom.pmf(heads, n, _chance_of_heads(law))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from simkit.kernels import losses
 from simkit.kernels.compile import Floats
 from simkit.kernels.conditional_risks import excess
-from simkit.models.arrays import fused
+from simkit.kernels.fusion import fused
 from simkit.models.losses import Loss
 
 FARTHEST = 64.0  # margins beyond this change no conditional risk by more than rounding

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import simkit
-from tests.helpers import ROOT, references, row_of, run
+from tests.helpers import ROOT, forecast, references, row_of, run
 
 
 def each_reference(*claims, quantity=""):
@@ -135,7 +135,7 @@ def test_the_mean_number_of_empty_bins(reference):
 @each_reference("mcdiarmid", quantity="variance")
 def test_the_squares_of_doobs_increments_add_up_to_the_variance(reference):
     f = simkit.empty_bins(**reference.parameters)
-    forecasts = f.forecast(np.arange(f.inputs + 1)[:, None], f.sample_counts(simkit.Stream(1), 10_000))
+    forecasts = forecast(f, np.arange(f.inputs + 1)[:, None], f.sample_counts(simkit.Stream(1), 10_000))
     squares = (np.diff(forecasts, axis=0) ** 2).sum(axis=0)
     assert abs(squares.mean() - reference.value) < 5 * squares.std() / 100
 
@@ -220,3 +220,10 @@ def test_cases_of_equality_hold_with_a_ratio_of_one(theorem, claim, grid):
 def test_a_case_outside_the_hypotheses_is_not_judged(theorem, claim, grid):
     with pytest.raises(simkit.InputError, match="breaks an assumption"):
         row_of(theorem, claim, **grid)
+
+
+def test_a_coin_whose_mean_rounds_to_one_side_keeps_its_probability():
+    law = "discrete([64.7, 65.4], [0.9999999999999999, 1e-16])"
+    row = row_of("empirical-bernstein", "empirical-bernstein", law=law, n=10, delta=0.1)
+    assert row.estimate == 0
+    assert row.verdict != "error"

@@ -5,6 +5,7 @@ import pytest
 from scipy import special
 
 import simkit
+from simkit.models.ensembles import Ensembles
 from simkit.models.surrogates import best_score, conditional_risk, mean_excess, steepest_slope
 from simkit.theorems.learning import surrogate_risk
 from tests.helpers import references, row_of, run
@@ -97,3 +98,15 @@ def test_losses_broadcast_as_numpy_does(shapes):
     predictions, targets = (np.random.default_rng(0).normal(size=shape[::-1]).T for shape in shapes)
     assert simkit.square_loss(scale=3)(predictions, targets + 1) == pytest.approx(3 * (predictions - targets - 1) ** 2)
     assert simkit.square_loss().slope(predictions, -targets) == pytest.approx(2 * (predictions + targets))
+
+
+@pytest.mark.parametrize("loss", [*SURROGATES, "logistic_loss(scale=3)", "zero_one_loss()"])
+def test_ensembles_against_their_predictions(loss):
+    data, loss = simkit.cosine_data(11, 3), eval(f"simkit.{loss}")
+    ensembles = Ensembles(simkit.Stream(), 40, data, loss, 5, 2.0)
+    predictions = (ensembles._members @ data.features.T).transpose(1, 0, 2)
+    mean = np.vecmat(ensembles.posterior, predictions)
+    vote = mean if loss.convex else np.vecmat(ensembles.posterior, np.sign(predictions))
+    assert ensembles.risks() == pytest.approx(loss(predictions, data.targets).mean(axis=2))
+    assert ensembles.aggregate_risk() == pytest.approx(loss(vote, data.targets).mean(axis=1))
+    assert ensembles.squared_distances() == pytest.approx(((predictions - mean[:, None]) ** 2).mean(axis=2))

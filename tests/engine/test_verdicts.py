@@ -258,3 +258,11 @@ def test_check_raises_where_the_command_would_fail(write):
     result.check()
     with pytest.raises(simkit.CheckError, match="inconclusive"):
         result.check(strict=True)
+
+
+@pytest.mark.parametrize("law", ["exponential(1e-100)", "uniform(0, 1e-100)"])
+def test_values_too_small_to_square_still_get_an_interval_that_covers(law):
+    table = run({"theorem": "chebyshev-mean", "grid": {"law": law, "n": 3}, "replicates": 10**6}).estimates
+    (row,) = table[table.kind == "mean"].itertuples()
+    assert row.verdict not in ("suspect", "violated")
+    assert 0 < row.lower < row.bound < row.upper < 2 * row.bound

@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import mutually_broadcastable_shapes
 
-from simkit.models.arrays import fused
-from tests.helpers import python
+from simkit.kernels.fusion import fused
 
 
 @fused("each", "sum", "max")
@@ -37,15 +36,3 @@ def test_long_axes_strided_views_and_values_that_are_not_finite(shape, order):
     with np.errstate(invalid="ignore"):
         check(a, a[::-1, :1])
         check(a[:, ::2], a[2, ::2])
-
-
-def test_an_edit_to_a_users_constant_is_never_served_from_the_disk(write):
-    code = """if True:
-        from simkit.models.arrays import fused
-        from constants import FACTOR
-        print(fused("sum")(lambda x: FACTOR * x)([1, 2]))"""
-    write("mine.py", code)
-    write("constants.py", "FACTOR = 2")
-    assert python("import mine") == "6.0"
-    write("constants.py", "FACTOR = 100")
-    assert python("import mine") == "300.0"

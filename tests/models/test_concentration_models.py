@@ -17,6 +17,7 @@ from simkit.models.order_statistics import medians, sample_cdf_deviations
 from simkit.models.sample_variance import sample_deviations_and_variances
 from simkit.models.stream import Stream
 from simkit.models.tails import binomial_tail, deviation_tail, distance_tail
+from tests.helpers import forecast
 
 
 def same_law(ours, theirs):
@@ -169,14 +170,14 @@ def test_weighted_coins_against_every_outcome(power):
 @pytest.mark.parametrize("f", [simkit.empty_bins(9, 5), simkit.empty_bins(9, 1), simkit.weighted_coins(9, 1)], ids=str)
 def test_forecasts_and_moves_describe_the_sampled_counts(f):
     counts = f.sample_counts(Stream(1), 50_000)
-    forecasts = [f.forecast(i, row) for i, row in enumerate(counts)]
+    forecasts = [forecast(f, i, row) for i, row in enumerate(counts)]
     np.testing.assert_allclose(f.sum_increments(counts), np.diff(forecasts, axis=0).sum(axis=0), atol=1e-12)
     for before in np.unique(counts[3]):
         paths = counts[:, counts[3] == before]
         chance, step = f.move(4, before)
         assert set(paths[4] - before) <= {0, step}
         assert (paths[4] != before).mean() == pytest.approx(chance, abs=2.5 / math.sqrt(paths.shape[1]))
-        assert abs(paths[-1].mean() - f.forecast(3, before)) <= 5 * paths[-1].std() / math.sqrt(paths.shape[1])
+        assert abs(paths[-1].mean() - forecast(f, 3, before)) <= 5 * paths[-1].std() / math.sqrt(paths.shape[1])
 
 
 def test_common_subsequences_of_three_letters():

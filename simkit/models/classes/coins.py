@@ -9,7 +9,8 @@ from simkit.claims.parameters import Count, Probability, Vector
 from simkit.errors import require
 from simkit.judge.intervals import ROUNDING
 from simkit.kernels.compile import Floats
-from simkit.models.arrays import by_replicate, fused
+from simkit.kernels.fusion import fused
+from simkit.models.arrays import by_replicate
 from simkit.models.classes.draws import hypergeometrics, replayable
 from simkit.models.classes.finite import FiniteFamily, FiniteSamples
 from simkit.models.classes.lazy import lazy

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from simkit.claims.parameters import Count, Probability, Vector
 from simkit.errors import require
 from simkit.kernels.compile import Floats
+from simkit.kernels.fusion import fused
 from simkit.kernels.resampling import weighted_losses
-from simkit.models.arrays import fused, maxima, minima
+from simkit.models.arrays import maxima, minima
 from simkit.models.classes.draws import Draws, Population
 from simkit.models.classes.function_class import Deviations, Fit, FunctionClass, Samples, batch
 from simkit.models.classes.lazy import lazy

@@ -6,8 +6,8 @@ from scipy import special
 from simkit.claims.parameters import Count, Finite, Probability
 from simkit.errors import require
 from simkit.kernels.compile import Floats
+from simkit.kernels.fusion import fused
 from simkit.kernels.resampling import merge_repeats
-from simkit.models.arrays import fused
 from simkit.models.classes.draws import Draws, Population
 from simkit.models.classes.function_class import Deviations, Fit, FunctionClass, Samples
 from simkit.models.classes.lazy import lazy

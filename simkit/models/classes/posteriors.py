@@ -1,18 +1,15 @@
 """Distributions over finitely many hypotheses, which run along the last axis."""
 
-import math
-
 import numpy as np
 
 from simkit.errors import require
 from simkit.kernels.compile import Floats
 from simkit.kernels.elementary import exp, floored_log
-from simkit.models.arrays import by_replicate, dot, fused, maxima, totals
-from simkit.models.datasets import Dataset
+from simkit.kernels.fusion import fused
+from simkit.models.arrays import by_replicate, dot, maxima, totals
 from simkit.models.stream import Stream
 
 _MOST_POINTS = 10**7
-_MOST_PREDICTIONS = 10**7
 
 
 def power_prior(size: float, decay: float) -> Floats:
@@ -23,17 +20,11 @@ def power_prior(size: float, decay: float) -> Floats:
 
 
 def random_distributions(stream: Stream, shape: tuple[int, ...]) -> Floats:
-    """Uniform on the simplex."""
-    require(shape[-1] <= _MOST_POINTS, f"a random distribution cannot have more than {_MOST_POINTS:,} points")
-    weights = by_replicate(stream.standard_exponential, math.prod(shape[:-1]), shape[-1])
+    """Uniform on the simplex, with a row for each replicate."""
+    require(shape[1] <= _MOST_POINTS, f"a random distribution cannot have more than {_MOST_POINTS:,} points")
+    weights = by_replicate(stream.standard_exponential, *shape)
     weights *= 1 / totals(weights)[:, None]
-    return weights.reshape(shape)
-
-
-def random_predictions(stream: Stream, data: Dataset, replicates: int, m: int) -> Floats:
-    """Of m linear predictors with coefficients uniform on [-1, 1], by replicate, example and predictor."""
-    require(m * (data.n + data.d) <= _MOST_PREDICTIONS, f"{m:,} predictors are too many for {data}; lower m")
-    return data.features @ stream.uniform(-1, 1, (replicates, data.d, m))
+    return weights
 
 
 @fused("each")
@@ -68,7 +59,7 @@ def tilt(prior: Floats, scores: Floats) -> tuple[Floats, Floats]:
 @fused("sum")
 def divergence(posterior: float, prior: float) -> float:
     """Kullback and Leibler's, of the posterior from the prior."""
-    return posterior * floored_log(posterior / prior)
+    return posterior * floored_log(posterior / prior) if posterior else 0.0
 
 
 @fused("each")

@@ -43,6 +43,7 @@ def _binomial_table(n: int, p: float, payoff: Payoff) -> tuple[Words, Floats]:
 
 def binomials(stream: Stream, size: Size, n: int, p: float, payoff: Payoff = _HEADS) -> Floats:
     """The number of heads in n tosses of a coin that shows heads with probability p."""
+    require(0 <= p <= 1, f"a coin's probability must be between 0 and 1, not {p!r}")
     if p in (0, 1):
         return np.full(size, payoff.of(np.array(n * p)))
     if n * p * (1 - p) <= _LARGEST_TABULATED_VARIANCE:

@@ -3,13 +3,15 @@
 import math
 from abc import ABC, abstractmethod
 from functools import partial
+from typing import final
 
 import numpy as np
 
 from simkit.errors import require
 from simkit.kernels.compile import Floats
+from simkit.kernels.fusion import fused
 from simkit.kernels.tallies import tie_slack
-from simkit.models.arrays import by_replicate, fused, totals
+from simkit.models.arrays import by_replicate, totals
 from simkit.models.model import Model
 from simkit.models.stream import Size, Stream
 
@@ -55,13 +57,16 @@ class Law(Model, ABC):
     @abstractmethod
     def sample(self, stream: Stream, size: Size) -> Floats: ...
 
+    @final
     def sample_sums(self, stream: Stream, replicates: int, n: int) -> Floats:
         """Sums of n independent draws, in memory that does not grow with n."""
         return self._sums(stream, replicates, _count(n), 1, 0.0)
 
+    @final
     def sample_means(self, stream: Stream, replicates: int, n: int) -> Floats:
         return self._sums(stream, replicates, _count(n), n, 0.0)
 
+    @final
     def sample_deviations(self, stream: Stream, replicates: int, n: int) -> Floats:
         """Means of n independent draws, less E Z."""
         return self._sums(stream, replicates, _count(n), n, self.mean)

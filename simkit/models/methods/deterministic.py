@@ -16,6 +16,7 @@ from simkit.models.objectives import Objective
 from simkit.models.objectives.composite import OnSimplex
 from simkit.models.stream import Stream
 
+Shares = Callable[[int], float]  # of the last move that is carried on in step s
 _ONE_OVER_L = Steps("1 / L", lambda objective, t: 1 / objective.smooth_part.L)
 
 
@@ -30,19 +31,20 @@ class Momentum(RuleMethod):
     The gradient is taken where the momentum leads, or for the heavy ball at the iterate itself.
     """
 
-    def __init__(self, steps: Steps, share: Callable[[Objective, int], float], *, looks_ahead: bool = True) -> None:
+    def __init__(self, steps: Steps, shares: Callable[[Objective], Shares], *, looks_ahead: bool = True) -> None:
         super().__init__(steps)
-        self._share, self._looks_ahead = share, looks_ahead
+        self._shares, self._looks_ahead = shares, looks_ahead
 
     def walk(self, objective: Objective, sizes: Sizes, stream: Stream, replicates: int) -> Walk:
         return RuleWalk(objective, self.rule(objective, sizes, objective.smooth_part.gradient), None)
 
     def rule(self, objective: Objective, sizes: Sizes, oracle: Oracle) -> Update:
-        previous = objective.start
+        previous, shares = objective.start, self._shares(objective)
 
         def update(x: Floats, s: int) -> Floats:
             nonlocal previous
-            ahead, previous, step = x + self._share(objective, s) * (x - previous), x, sizes(s)
+            share, step = shares(s), sizes(s)
+            ahead, previous = x + share * (x - previous) if share else x, x
             return objective.proximal(ahead - step * oracle(ahead if self._looks_ahead else x), step)
 
         return update
@@ -61,6 +63,10 @@ class Exponentiated(RuleMethod):
         return update
 
 
+def _always(share: float) -> Shares:
+    return lambda s: share
+
+
 def _root_ratio(objective: Objective) -> float:
     smooth = objective.smooth_part
     require(smooth.kappa < math.inf, "this momentum needs an objective that is smooth and strongly convex")
@@ -70,26 +76,26 @@ def _root_ratio(objective: Objective) -> float:
 @constructor
 def gradient_descent(*, gamma: Positive | None = None) -> RuleMethod:
     """Gradient descent with a constant step, by default 1 / L."""
-    return Momentum(given_or(gamma, _ONE_OVER_L), lambda objective, s: 0.0)
+    return Momentum(given_or(gamma, _ONE_OVER_L), lambda objective: _always(0.0))
 
 
 @constructor
 def nesterov(*, gamma: Positive | None = None) -> RuleMethod:
     """Nesterov's method for convex objectives: the momentum after step s is (s - 1) / (s + 2)."""
-    return Momentum(given_or(gamma, _ONE_OVER_L), lambda objective, s: (s - 2) / (s + 1))
+    return Momentum(given_or(gamma, _ONE_OVER_L), lambda objective: lambda s: (s - 2) / (s + 1))
 
 
 @constructor
 def nesterov_strongly_convex() -> RuleMethod:
     """Nesterov's method with step 1 / L and momentum (√κ - 1) / (√κ + 1)."""
-    return Momentum(_ONE_OVER_L, lambda objective, s: _root_ratio(objective))
+    return Momentum(_ONE_OVER_L, lambda objective: _always(_root_ratio(objective)))
 
 
 @constructor
 def heavy_ball() -> RuleMethod:
     """Polyak's heavy ball, with the step and momentum that are best for quadratics."""
     steps = Steps("4 / (√L + √μ)²", lambda f, t: 4 / (math.sqrt(f.L) + math.sqrt(f.mu)) ** 2)
-    return Momentum(steps, lambda objective, s: _root_ratio(objective) ** 2, looks_ahead=False)
+    return Momentum(steps, lambda objective: _always(_root_ratio(objective) ** 2), looks_ahead=False)
 
 
 @constructor

@@ -139,7 +139,7 @@ class TableWalk(RowWalk):
         f, drift = self._objective, np.zeros(points.shape)
         step = max(WIDTH * f.d, _CACHED_SLOPES // len(points))
         for rows in (slice(first, first + step) for first in range(0, f.n, step)):
-            self._table[: len(points), rows] = slopes = f.slopes(points, rows)
+            self._table[: len(points), rows] = slopes = f.risk.slopes(points, rows)
             drift += slopes @ f.features[rows]
         self._write(POINT, points)
         self._write(DRIFT, drift / f.n)

@@ -77,9 +77,9 @@ class StackWalk(Walk):
 
     def advance(self, numbers: Floats, weights: Floats) -> None:
         visited = np.empty((numbers.size, *self._points.shape))
-        for index in range(numbers.size):
+        for index, number in enumerate(numbers.astype(int).tolist()):
             visited[index] = self._points
-            self._points = self._step(int(numbers[index]))
+            self._points = self._step(number)
         self._point_sums += np.tensordot(weights, visited, 1)
         if self.keeps_gaps:
             gaps = self._objective.gap(visited)

@@ -42,7 +42,7 @@ class Lasso(Objective):
         return np.asarray(self._squares.sample_gradient(stream, x) + self.penalty * np.sign(x))
 
     def proximal(self, x: Floats, step: float) -> Floats:
-        return np.asarray(np.sign(x) * np.maximum(abs(x) - step * self.penalty, 0))
+        return np.asarray(x - np.minimum(np.maximum(x, -step * self.penalty), step * self.penalty))
 
 
 class OnSimplex(Objective):

@@ -1,7 +1,6 @@
 """The mean loss of a linear model over a data set. The oracle differentiates the loss of one random row."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -11,10 +10,12 @@ from simkit.claims.parameters import NonNegative
 from simkit.errors import require
 from simkit.kernels import margin_sums
 from simkit.kernels.compile import Floats, Integers, aligned
+from simkit.kernels.fusion import fused
 from simkit.kernels.row_steps import NARROW, Terms
 from simkit.kernels.vector_sums import WIDTH
-from simkit.models.arrays import dot, fused
+from simkit.models.arrays import dot
 from simkit.models.datasets import Dataset
+from simkit.models.linear_risks import LinearRisk
 from simkit.models.losses import Loss, hinge_loss, logistic_loss, square_loss
 from simkit.models.model import constructor
 from simkit.models.objectives.objective import Objective, gap_scale, squared_norm, vector
@@ -22,8 +23,7 @@ from simkit.models.objectives.solvers import minimise_hinge, minimise_logistic, 
 from simkit.models.stream import Stream
 
 MOST_FEATURES, MOST_ROWS, MOST_VALUES = 2000, 4_000_000, 10**8
-_BLOCK = 2**16  # predictions held at once
-_FEW_FEATURES, _MANY_POINTS = 32, 8  # outside these limits, matrix products beat the kernels
+_FEW_VALUES = 2**12  # of a data set whose Hessians are worked out many at a time
 
 
 def padded(rows: Floats, unit: int = WIDTH) -> Floats:
@@ -48,7 +48,8 @@ class FiniteSum(Objective):
             f"an objective takes at most {MOST_ROWS:,} rows, {MOST_FEATURES:,} features and {MOST_VALUES:,} values, "
             f"but {data} has {data.n:,} rows of {data.d:,}",
         )
-        self.features, self.targets, self.n = data.features, data.targets_for(loss), data.n
+        self.risk = LinearRisk(data, loss)
+        self.features, self.targets, self.n = data.features, self.risk.targets, data.n
         self.loss, self.ridge, self.mu = loss, ridge, ridge
         self.covariance = self.features.T @ self.features / self.n
         require(0 < self.covariance.trace() < math.inf, f"the features of {data} are all zero, or too large to square")
@@ -74,22 +75,17 @@ class FiniteSum(Objective):
         """A minimiser, slopes of the losses there that make the gradient vanish, and the certificate."""
         raise NotImplementedError
 
-    def _blocks(self, x: Floats) -> list[Floats]:
-        points = self._stack(x)
-        size = max(_BLOCK // self.n, min(max(8, self.d), 32 * _BLOCK // self.n), 1)
-        return [points[first : first + size] for first in range(0, len(points), size)]
-
-    def slopes(self, x: Floats, rows: slice = slice(None)) -> Floats:
-        """Of each row's loss, on the last axis."""
-        return self.loss.slope(x @ self.features[rows].T, self.targets[rows])
+    def slopes(self, x: Floats) -> Floats:
+        """Of every row's loss, on a last axis of length n."""
+        return self.risk.slopes(x)
 
     def value(self, x: Floats) -> Floats:
-        means = [self.loss(block @ self.features.T, self.targets).mean(axis=1) for block in self._blocks(x)]
-        return np.asarray(np.concatenate(means).reshape(np.shape(x)[:-1]) + self.ridge / 2 * squared_norm(x))
+        risks = self.risk.values(self._stack(x)).reshape(np.shape(x)[:-1])
+        return np.asarray(risks + self.ridge / 2 * squared_norm(x)) if self.ridge else risks
 
     def gradient(self, x: Floats) -> Floats:
-        sums = np.concatenate([self.slopes(block) @ self.features for block in self._blocks(x)])
-        return np.asarray(sums.reshape(np.shape(x)) / self.n + self.ridge * x)
+        gradients = self.risk.gradients(self._stack(x)).reshape(np.shape(x))
+        return gradients + self.ridge * x if self.ridge else gradients
 
     def row_gradient(self, x: Floats, rows: Integers) -> Floats:
         """The gradient of the given terms. The leading axes of x broadcast against `rows`."""
@@ -133,18 +129,18 @@ class LeastSquares(FiniteSum):
 
     def _solve(self, start: Floats) -> tuple[Floats, Floats, float]:
         """Of several minimisers, the one nearest the start."""
-        reduced = np.asarray(np.linalg.qr(np.column_stack([self.features, self.targets]), mode="r")) / math.sqrt(self.n)
-        self.root, self.fit = reduced[:, :-1], reduced[:, -1]  # the loss is |root x - fit|²/2
+        rows = np.column_stack([self.features, self.targets]) / math.sqrt(self.n)
         if self.ridge:
-            self.root = np.vstack([self.root, math.sqrt(self.ridge) * np.eye(start.size)])
-            self.fit = np.r_[self.fit, np.zeros(start.size)]
+            rows = np.vstack([rows, math.sqrt(self.ridge) * np.eye(start.size, start.size + 1)])
+        reduced = np.asarray(np.linalg.qr(rows, mode="r"))
+        self.root, self.fit = reduced[:, :-1].copy(), reduced[:, -1].copy()  # F is |root x - fit|²/2
         minimiser = np.linalg.lstsq(self.root, self.fit)[0]
         if np.linalg.matrix_rank(self.root) < start.size:
             minimiser += start - np.linalg.lstsq(self.root, self.root @ start)[0]
         return minimiser, self.slopes(minimiser), 0.0
 
     def gradient(self, x: Floats) -> Floats:
-        return np.asarray((x @ self.root.T - self.fit) @ self.root)
+        return np.asarray(np.dot(np.dot(x, self.root.T) - self.fit, self.root))
 
     def gap(self, x: Floats) -> Floats:
         """From x - x*, which keeps its digits however small it is."""
@@ -154,66 +150,34 @@ class LeastSquares(FiniteSum):
         return np.broadcast_to(self.covariance + self.ridge * np.eye(self.d), (*np.shape(x), self.d))
 
 
-class _Classifier(FiniteSum):
-    """A loss of the margins."""
-
-    @cached_property
-    def signed(self) -> Floats:
-        return np.ascontiguousarray(self.features * self.targets[:, None])
-
-    def _summed(self, kernel: Callable[..., None], x: Floats, size: int) -> Floats:
-        scratch, out = aligned(margin_sums.scratch_size(self.d)), aligned(size)
-        scratch[:] = out[:] = 0.0
-        kernel(self.loss.code, self.signed.reshape(-1), self._stack(x), scratch, out)
-        return out
-
-    def _suits_lanes(self, x: Floats) -> bool:
-        return self.d <= _FEW_FEATURES and np.size(x) >= _MANY_POINTS * self.d
-
-    def value(self, x: Floats) -> Floats:
-        if not self._suits_lanes(x):
-            return super().value(x)
-        sums = self._summed(margin_sums.sum_losses, x, np.size(x) // self.d).reshape(np.shape(x)[:-1])
-        return sums / self.n + self.ridge / 2 * squared_norm(x) if self.ridge else sums / self.n
-
-    def gradient(self, x: Floats) -> Floats:
-        if not self._suits_lanes(x):
-            return super().gradient(x)
-        size, unit = np.size(x), margin_sums.LANES * self.d
-        sums = self._summed(margin_sums.sum_gradients, x, -(-size // unit) * unit).reshape(
-            -1, self.d, margin_sums.LANES
-        )
-        return np.asarray(sums.mT.reshape(-1)[:size].reshape(np.shape(x)) / self.n + self.ridge * x)
-
-
-class Logistic(_Classifier):
+class Logistic(FiniteSum):
     def _solve(self, start: Floats) -> tuple[Floats, Floats, float]:
-        minimiser, certificate = minimise_logistic(self.signed, self.ridge)
+        minimiser, certificate = minimise_logistic(self.risk.signed, self.ridge)
         return minimiser, self.slopes(minimiser), certificate
 
     def hessian(self, x: Floats) -> Floats:
         hessians = []
-        for block in self._blocks(x):
+        for block in self.risk.blocks(self._stack(x)):
             errors = abs(self.slopes(block))
             weights = errors * (1 - errors)
-            if self.features.size <= _BLOCK // 16:
+            if self.features.size <= _FEW_VALUES:
                 hessians.append(self.features.T * weights[:, None] @ self.features / self.n)
             else:
                 hessians.append(np.array([weighted_gram(self.features, row, 0.0) for row in weights]))
         return np.asarray(np.concatenate(hessians).reshape(*np.shape(x), self.d) + self.ridge * np.eye(self.d))
 
     def curvatures_along(self, x: Floats, moves: Floats, shares: Floats) -> Floats:
-        here, found = self.signed @ x, []
-        for block in self._blocks(moves):
-            changes = block @ self.signed.T
+        here, found = self.risk.signed @ x, []
+        for block in self.risk.blocks(moves):
+            changes = block @ self.risk.signed.T
             found.append(np.empty((shares.size, len(block))))
             margin_sums.sum_curvatures(here, changes, shares, found[-1])
         return np.asarray(np.hstack(found) / self.n + self.ridge * squared_norm(moves))
 
 
-class Hinge(_Classifier):
+class Hinge(FiniteSum):
     def _solve(self, start: Floats) -> tuple[Floats, Floats, float]:
-        signed = self.signed
+        signed = self.risk.signed
         minimiser, weights, certificate = minimise_hinge(signed, self.ridge)
         if not self.ridge and (signed @ minimiser).max() > 100:
             # The minimisers may stretch to infinity, as on separable data. A small ridge picks the shortest.

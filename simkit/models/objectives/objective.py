@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from simkit.errors import InputError, require
 from simkit.kernels.compile import Floats
-from simkit.models.arrays import affine, dot, fused
+from simkit.kernels.fusion import fused
+from simkit.models.arrays import affine, dot
 from simkit.models.model import Model
 from simkit.models.stream import Stream
 

@@ -64,7 +64,7 @@ def minimise_hinge(
     """
     n, d = signed.shape
     x, weight, spare, slack, loss = np.zeros(d), np.full(n, 0.5), np.full(n, 0.5), np.ones(n), np.full(n, 2.0)
-    walls = np.array([[1.0], [-1.0]])[: 2 * in_cube]
+    walls = np.array([[1.0], [-1.0]]) if in_cube else np.empty((0, 1))  # their outward directions
     best, centring, push = (x, weight, math.inf), 0.3, np.full((len(walls), d), 1 / n)
     for _ in range(_MOST_ITERATIONS):
         shortfall, residual, room = 1 - signed @ x, copies * weight @ signed / n - ridge * x, 1 - walls * x

@@ -5,19 +5,19 @@ at most cᵢ, which is what McDiarmid's inequality needs. Every coin of a weight
 into bins does so only if it is the last.
 """
 
-from simkit.claims import Always, Count, Quantities, Theorem
+from simkit.claims import Always, Count, Quantities, Theorem, Vector
 from simkit.errors import require
-from simkit.models.arrays import fused
 from simkit.models.bounded_differences import RunningCount
+from simkit.models.one_pass import one_pass
 from simkit.models.stream import Stream
 
 AN_INPUT = {"i is at most the number of inputs": lambda f, i: i <= f.inputs}
 
 
-@fused("each", "each")
-def mean_and_range(stayed: float, moved: float, chance: float) -> tuple[float, float]:
+@one_pass("each", "each")
+def mean_and_range(stayed: Vector, moved: Vector, chance: Vector) -> tuple[Vector, ...]:
     """Of an increment, given the inputs before it."""
-    return chance * moved + (1 - chance) * stayed, abs(moved - stayed) * (0 < chance < 1)
+    return chance * moved + (1 - chance) * stayed, abs(moved - stayed) * ((chance > 0) & (chance < 1))
 
 
 def simulate(stream: Stream, replicates: int, f: RunningCount, i: Count = 1) -> Quantities:

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from simkit.claims import Count, Coverage, Quantities, Theorem
-from simkit.models.arrays import fused
+from simkit.claims import Count, Coverage, Quantities, Theorem, Vector
 from simkit.models.laws import Law
+from simkit.models.one_pass import one_pass
 from simkit.models.sample_variance import enumerate_deviations_and_variances, sample_deviations_and_variances
 from simkit.models.stream import Stream
 
@@ -20,9 +20,9 @@ def simulate(stream: Stream, replicates: int, law: Law, n: Count) -> Quantities:
     return {"shortfall": -deviation, "variance": variance}
 
 
-@fused("each")
-def root_plus(variance: float, factor: float, floor: float) -> float:
-    return float(np.sqrt(factor * variance)) + floor
+@one_pass("each")
+def root_plus(variance: Vector, factor: float, floor: float) -> Vector:
+    return np.sqrt(factor * variance) + floor
 
 
 def radius(law: Law, n: int, delta: float, variance: Any) -> Any:

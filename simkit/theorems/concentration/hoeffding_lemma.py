@@ -7,20 +7,19 @@ small s.
 
 import numpy as np
 
-from simkit.claims import Finite, Mean, Quantities, Theorem
-from simkit.models.arrays import exp, fused
+from simkit.claims import Finite, Mean, Quantities, Theorem, Vector
 from simkit.models.laws import Law
 from simkit.models.moment_generating import log_mgf, log_mgf_curvature, mgf, sample_tilted
+from simkit.models.one_pass import one_pass
 from simkit.models.stream import Stream
 
 BOUNDED = {"the law is bounded, and not constant": lambda law: 0 < law.width < np.inf}
 
 
-@fused("each", "each")
-def outcomes(z: float, first: float, second: float, s: float, mean: float) -> tuple[float, float]:
-    return exp(s * (z - mean)), (
-        first - second
-    ) ** 2 / 2  # whose mean is the variance, with no need for the tilted mean
+@one_pass("each", "each")
+def outcomes(z: Vector, first: Vector, second: Vector, s: float, mean: float) -> tuple[Vector, ...]:
+    """Half the squared gap of two tilted draws averages to their variance, with no need for the tilted mean."""
+    return np.exp(s * (z - mean)), (first - second) ** 2 / 2
 
 
 def simulate(stream: Stream, replicates: int, law: Law, s: Finite) -> Quantities:

@@ -6,35 +6,41 @@ Hölder's inequality is an equality, and for p = 2 so is Cauchy and Schwarz's.
 
 from typing import Annotated
 
-from simkit.claims import Always, Probability, Quantities, Theorem
+from simkit.claims import Always, Probability, Quantities, Theorem, Vector
 from simkit.claims.parameters import Must
-from simkit.models.arrays import by_replicate, fused
+from simkit.models.arrays import by_replicate, dot
 from simkit.models.dual_norms import aligned_with, conjugate, norms, roots
+from simkit.models.one_pass import one_pass
 from simkit.models.stream import Stream
 
 Dimension = Annotated[int, Must("between 1 and 1,000,000", lambda d: 1 <= d <= 10**6)]
 Exponent = Annotated[float, Must("at least 1", lambda p: p >= 1)]
 
 
-@fused("each", "sum", "sum", "sum", "sum", "sum")
-def products(x: float, best: float, noise: float, alignment: float, noise_size: float) -> tuple[float, ...]:
-    y = alignment * best + (1 - alignment) * noise_size * noise
-    return y, x * y, abs(x * y), x * best, x * x, y * y
+@one_pass("sum", "sum", "sum", "sum")
+def products(x: Vector, y: Vector) -> tuple[Vector, ...]:
+    return x * y, abs(x * y), x * x, y * y
+
+
+@one_pass("each")
+def blend(best: Vector, noise: Vector, alignment: float, noise_size: float) -> Vector:
+    return alignment * best + (1 - alignment) * noise_size * noise
 
 
 def simulate(stream: Stream, replicates: int, d: Dimension, p: Exponent, alignment: Probability) -> Quantities:
     x, noise = (by_replicate(stream.standard_normal, replicates, d) for _ in range(2))
-    y, inner, absolute, best_gain, *squares = products(x, aligned_with(x, p), noise, alignment, d ** (-1 / p))
-    y_norm = norms(y, p)
+    best = aligned_with(x, p)
+    y = blend(best, noise, alignment, d ** (-1 / p))
+    (inner, absolute, x_squared, y_squared), y_norm = products(x, y), norms(y, p)
     return {
         "absolute_products": absolute,
         "inner_size": abs(inner),
         "gain": inner / y_norm,
-        "best_gain": best_gain,
+        "best_gain": dot(x, best),
         "x_norm": norms(x, conjugate(p)),
         "y_norm": y_norm,
-        "x_length": roots(squares[0]),
-        "y_length": roots(squares[1]),
+        "x_length": roots(x_squared),
+        "y_length": roots(y_squared),
     }
 
 

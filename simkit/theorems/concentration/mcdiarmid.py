@@ -7,9 +7,9 @@ brackets it, and the interval allows for any centre in the bracket.
 
 import numpy as np
 
-from simkit.claims import Quantities, Tail, Theorem
-from simkit.models.arrays import fused
+from simkit.claims import Quantities, Tail, Theorem, Vector
 from simkit.models.bounded_differences import BoundedDifferences
+from simkit.models.one_pass import one_pass
 from simkit.models.stream import Stream
 
 SOURCE = "McDiarmid (1989)"
@@ -17,8 +17,8 @@ NOT_NEGATIVE = {"t ≥ 0": lambda t: t >= 0}
 KNOWN_CENTRE = {"E f is known": lambda f: np.isfinite(f.mean), **NOT_NEGATIVE}
 
 
-@fused("each", "each")
-def deviations(value: float, mean: float) -> tuple[float, float]:
+@one_pass("each", "each")
+def deviations(value: Vector, mean: float) -> tuple[Vector, ...]:
     return value - mean, abs(value - mean)
 
 

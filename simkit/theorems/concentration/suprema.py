@@ -6,16 +6,17 @@ differ by a constant and share a maximiser, and both facts are equalities.
 
 from typing import Annotated
 
-from simkit.claims import Always, Probability, Quantities, Theorem
+from simkit.claims import Always, Probability, Quantities, Theorem, Vector
 from simkit.claims.parameters import Must
-from simkit.models.arrays import by_replicate, fused
+from simkit.models.arrays import by_replicate
+from simkit.models.one_pass import one_pass
 from simkit.models.stream import Stream
 
 Size = Annotated[int, Must("between 1 and 1,000,000", lambda m: 1 <= m <= 10**6)]
 
 
-@fused("max", "max", "max", "max")
-def suprema(f: float, noise: float, alignment: float) -> tuple[float, ...]:
+@one_pass("max", "max", "max", "max")
+def suprema(f: Vector, noise: Vector, alignment: float) -> tuple[Vector, ...]:
     g = alignment * (f + 1) + (1 - alignment) * noise
     return f, g, f + g, abs(f - g)
 

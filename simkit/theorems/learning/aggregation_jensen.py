@@ -4,32 +4,27 @@ Each replicate draws m linear predictors and a distribution ρ over them. The ga
 for the square loss, and zero for a hinge whose kink is never crossed. A vote under the 0-1 loss has no such promise.
 """
 
-import numpy as np
-
 from simkit.claims import Always, Count, Positive, Quantities, Theorem
-from simkit.models.classes.posteriors import average, random_distributions, random_predictions
+from simkit.models.classes.posteriors import average
 from simkit.models.datasets import Dataset
+from simkit.models.ensembles import Ensembles, batch
 from simkit.models.losses import Loss
 from simkit.models.stream import Stream
 
 
 def simulate(stream: Stream, replicates: int, data: Dataset, loss: Loss, m: Count, spread: Positive) -> Quantities:
-    posterior, targets = random_distributions(stream, (replicates, 1, m)), data.targets_for(loss)
-    predictions = spread * random_predictions(stream, data, replicates, m)
-    if not loss.convex:
-        predictions = np.sign(predictions)  # classifiers vote
-    mean = average(posterior, predictions)
+    ensembles = Ensembles(stream, replicates, data, loss, m, spread)
     return {
-        "aggregate": loss(mean, targets).mean(axis=1),
-        "randomised": average(posterior, loss(predictions, targets[:, None])).mean(axis=1),
-        "variance": average(posterior, (predictions - mean[:, :, None]) ** 2).mean(axis=1),
+        "aggregate": ensembles.aggregate_risk(),
+        "randomised": average(ensembles.posterior, ensembles.risks()),
+        "variance": average(ensembles.posterior, ensembles.squared_distances()),
     }
 
 
 theorem = Theorem(
     title="Aggregation under a convex loss",
     simulate=simulate,
-    batch=lambda data, m: 2**18 / (m * (data.n + data.d)),
+    batch=batch,
     symbols={"aggregate": r"R(\mathbb{E}_\rho f)", "spread": r"\max \|\theta\|_\infty"},
     claims={
         "aggregation-jensen": Always(

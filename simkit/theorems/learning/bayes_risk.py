@@ -4,27 +4,30 @@ Here x is uniform on [0, 1] and P(y = 1 | x) = η(x) = x^power. The rival classi
 power of 1 the Bayes 0-1 risk is 1/4, and the rival's excess is (threshold - 1/2)².
 """
 
-from simkit.claims import Mean, Positive, Probability, Quantities, Theorem
-from simkit.models.arrays import fused
+from typing import Any
+
+from simkit.claims import Mean, Positive, Probability, Quantities, Theorem, Vector
+from simkit.models.one_pass import one_pass
 from simkit.models.stream import Stream
 
 
-@fused("each", "each", "each", "each", "each")
-def outcomes(x: float, eta: float, coin: float, threshold: float) -> tuple[float, ...]:
+@one_pass("each", "each", "each", "each", "each")
+def outcomes(x: Vector, eta: Vector, coin: Vector, threshold: float) -> tuple[Any, ...]:
     y, bayes, rival = coin < eta, eta > 0.5, x > threshold
-    return (
-        bayes != y,
-        (y - eta) ** 2,
-        rival != y,
-        1.0 * (rival != y) - (bayes != y),
-        abs(2 * eta - 1) * (rival != bayes),
-    )
+    bayes_mistake, mistake = 1.0 * (bayes != y), 1.0 * (rival != y)
+    return bayes_mistake, mistake, mistake - bayes_mistake, (y - eta) ** 2, abs(2 * eta - 1) * (rival != bayes)
 
 
 def simulate(stream: Stream, replicates: int, power: Positive = 1.0, threshold: Probability = 0.7) -> Quantities:
-    names = "bayes_mistake", "bayes_square", "mistake", "excess", "weighted_disagreement"
     x = stream.random(replicates)
-    return dict(zip(names, outcomes(x, x**power, stream.random(replicates), threshold), strict=True))
+    bayes_mistake, mistake, excess, square, disagreement = outcomes(x, x**power, stream.random(replicates), threshold)
+    return {
+        "bayes_mistake": bayes_mistake,
+        "bayes_square": square,
+        "mistake": mistake,
+        "excess": excess,
+        "weighted_disagreement": disagreement,
+    }
 
 
 def risk(power: float, threshold: float) -> float:

@@ -9,8 +9,9 @@ import math
 import numpy as np
 
 from simkit.claims import Always, NonNegative, Quantities, Theorem, Vector
-from simkit.models.arrays import fused, maxima, totals
+from simkit.models.arrays import maxima, totals
 from simkit.models.objectives import FINITE_SUM, FiniteSum
+from simkit.models.one_pass import one_pass
 from simkit.models.stream import Stream
 
 
@@ -18,8 +19,8 @@ def mean_of_rows(vectors: Vector) -> Vector:
     return np.asarray(np.ones(vectors.shape[1]) @ vectors / vectors.shape[1])
 
 
-@fused("each", "sum", "sum")
-def directions(sampled: float, remembered: float, correction: float, ridge_term: float) -> tuple[float, ...]:
+@one_pass("each", "sum", "sum")
+def directions(sampled: Vector, remembered: Vector, correction: Vector, ridge_term: Vector) -> tuple[Vector, ...]:
     """The error of SAGA's direction and its square, and the square of the loss's gradient."""
     error = sampled - remembered + correction
     return error, error**2, (sampled - ridge_term) ** 2

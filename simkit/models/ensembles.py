@@ -1,0 +1,58 @@
+"""Random ensembles of linear predictors, with a data set as the population."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from simkit.errors import require
+from simkit.kernels.compile import Floats
+from simkit.models.arrays import dot, totals
+from simkit.models.classes.posteriors import random_distributions
+from simkit.models.datasets import Dataset
+from simkit.models.linear_risks import LinearRisk
+from simkit.models.losses import Loss
+from simkit.models.stream import Stream
+
+_MOST_PREDICTIONS = 10**7
+
+
+@lru_cache(maxsize=16)
+def _population(data: Dataset, loss: Loss) -> tuple[LinearRisk, Floats]:
+    """With a matrix that turns coefficients into a vector as long as their predictions are in root mean square."""
+    return LinearRisk(data, loss), np.asarray(np.linalg.qr(data.features, mode="r")).T / np.sqrt(data.n)
+
+
+class Ensembles:
+    """For each replicate, m predictors with coefficients uniform on ±spread, and a `posterior` over them."""
+
+    def __init__(self, stream: Stream, replicates: int, data: Dataset, loss: Loss, m: int, spread: float) -> None:
+        require(m * (data.n + data.d) <= _MOST_PREDICTIONS, f"{m:,} predictors are too many for {data}; lower m")
+        self._loss, (self._risk, self._root) = loss, _population(data, loss)
+        self.posterior = random_distributions(stream, (replicates, m))
+        self._members = stream.uniform(-spread, spread, (m, replicates, data.d))
+        self._mean = self._average(self._members)
+
+    def risks(self) -> Floats:
+        """Of each member."""
+        return self._risk.values(self._members.reshape(-1, self._members.shape[2])).reshape(len(self._members), -1).T
+
+    def aggregate_risk(self) -> Floats:
+        """Of the mean prediction or, under the 0-1 loss, of the weighted vote."""
+        if self._loss.convex:
+            return self._risk.values(self._mean)
+        votes = self._average(np.sign(self._members @ self._risk.features.T))
+        return np.asarray(totals(self._loss(votes, self._risk.targets)) / votes.shape[1])
+
+    def squared_distances(self) -> Floats:
+        """Of each member's predictions from the mean prediction, on average over the population."""
+        offsets = np.dot((self._members - self._mean).reshape(-1, len(self._root)), self._root)
+        return dot(offsets, offsets).reshape(len(self._members), -1).T
+
+    def _average(self, values: Floats) -> Floats:
+        return np.ascontiguousarray(np.einsum("rj,jri->ri", self.posterior, values))
+
+
+def batch(data: Dataset, loss: Loss, m: int) -> float:
+    """Only a vote holds every prediction at once."""
+    predictions = 2**24 if loss.convex else 2**18
+    return min(2**17 / (m * data.d), max(32 * loss.convex, predictions / (m * data.n)))
