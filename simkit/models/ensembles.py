@@ -55,4 +55,4 @@ class Ensembles:
 def batch(data: Dataset, loss: Loss, m: int) -> float:
     """Only a vote holds every prediction at once."""
     predictions = 2**24 if loss.convex else 2**18
-    return min(2**17 / (m * data.d), max(32 * loss.convex, predictions / (m * data.n)))
+    return min(2**19 / (m * data.d), max(32 * loss.convex, predictions / (m * data.n)))

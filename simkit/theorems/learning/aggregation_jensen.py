@@ -12,13 +12,16 @@ from simkit.models.losses import Loss
 from simkit.models.stream import Stream
 
 
+def is_square(loss: Loss) -> bool:
+    return loss.label.startswith("square_loss")
+
+
 def simulate(stream: Stream, replicates: int, data: Dataset, loss: Loss, m: Count, spread: Positive) -> Quantities:
     ensembles = Ensembles(stream, replicates, data, loss, m, spread)
-    return {
-        "aggregate": ensembles.aggregate_risk(),
-        "randomised": average(ensembles.posterior, ensembles.risks()),
-        "variance": average(ensembles.posterior, ensembles.squared_distances()),
-    }
+    risks = {"aggregate": ensembles.aggregate_risk(), "randomised": average(ensembles.posterior, ensembles.risks())}
+    if is_square(loss):
+        risks["variance"] = average(ensembles.posterior, ensembles.squared_distances())
+    return risks
 
 
 theorem = Theorem(
@@ -37,7 +40,7 @@ theorem = Theorem(
         "aggregation-jensen.square": Always(
             "aggregate",
             equals=lambda loss, randomised, variance: randomised - loss.scale * variance,
-            assumes={"the loss is the square": lambda loss: loss.label.startswith("square_loss")},
+            assumes={"the loss is the square": is_square},
             scale=lambda loss, data, spread: loss.scale * (1 + spread * abs(data.features).sum(axis=1).max()) ** 2,
             statement=r"R(\mathbb{E}_\rho f) = \mathbb{E}_\rho R(f) - \mathbb{E}_x \mathrm{Var}_\rho f(x)",
         ),
