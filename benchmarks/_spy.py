@@ -12,6 +12,6 @@ def stacks_of(module, argument, *options):
     with tempfile.NamedTemporaryFile("r") as stacks:
         record = [spy, "record", *options, "--format=raw", "-o", stacks.name]
         subprocess.run([*record, "--", sys.executable, "-m", module, argument], capture_output=True)
-        counts = {stack: int(count) for stack, count in (line.rsplit(maxsplit=1) for line in stacks)}
+        counts = {stack: int(count) for stack, _, count in (line.rpartition(" ") for line in stacks)}
     assert counts, "py-spy took no samples"
     return counts

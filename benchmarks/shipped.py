@@ -9,13 +9,12 @@ from simkit.engine.reading.spec import bundled_specs
 
 
 def main():
-    print("| experiment | Python | command | memory |\n|---|---|---|---|")
+    print("| experiment | Python | command |\n|---|---|---|")
     rows = []
     for path in sorted(bundled_specs().glob("*.toml")):
         with tempfile.TemporaryDirectory() as folder:
             simkit.run(path, out=f"{folder}/quick", quick=True, plot=False)  # compiles
-            rows.append((seconds_in_python(path, 1), *command("run", path, "--out", folder, "--no-plot")))
-        print("| {} | {:.2f} s | {:.2f} s | {:.0f} MB |".format(path.stem, *rows[-1]), flush=True)
+            rows.append((seconds_in_python(path, 1), command("run", path, "--out", folder, "--no-plot")[0]))
+        print("| {} | {:.2f} s | {:.2f} s |".format(path.stem, *rows[-1]), flush=True)
     for summary in (statistics.median, max):
-        columns = map(summary, zip(*rows, strict=True))
-        print("| **{}** | {:.2f} s | {:.2f} s | {:.0f} MB |".format(summary.__name__, *columns))
+        print("| **{}** | {:.2f} s | {:.2f} s |".format(summary.__name__, *map(summary, zip(*rows, strict=True))))

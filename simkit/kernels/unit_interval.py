@@ -41,8 +41,10 @@ def _share(bits: Scalar, power: Scalar) -> Scalar:
 def _draw_shares(state: Words, shares: NDArray[np.float32], to_come: int) -> None:
     halves, ranks = state[SCRATCH:].view(np.uint32), min(_RANKS, to_come)
     draw_block(state, ranks * LANES // 2)
-    for index in range(ranks * LANES):
-        shares[index] = _share(halves[index], _ONE / np.float32(np.int32(to_come) - np.int32(np.int32(index) >> 6)))
+    for rank in range(ranks):
+        power = _ONE / np.float32(to_come - rank)
+        for lane in range(LANES):
+            shares[np.uint64(rank * LANES + lane)] = _share(halves[np.uint64(rank * LANES + lane)], power)
     for index in range(ranks * LANES, min(_RANKS, to_come + 1) * LANES):
         shares[np.uint64(index)] = _ONE
 
@@ -119,7 +121,7 @@ def gaps_above(state: Words, sets: int, n: int, truth: float) -> Floats:
                     left, point = _move_on(kept, shares, rank, lane)
                     kept[lane] = point if (left < truth) | (rank == 0) else left
             waiting = 0
-            for lane in range(LANES):
+            for lane in range(LANES if start + _RANKS <= n else 0):
                 waiting += kept[lane] < truth
         for lane in range(min(LANES, sets - first)):
             out[np.uint64(first + lane)] = abs(kept[lane] - truth)

@@ -17,9 +17,14 @@ def conjugate(p: float) -> float:
     return math.inf if p == 1 else 1 + 1 / (p - 1)
 
 
-@fused("sum", "max")
-def _sizes(entry: float) -> tuple[float, float]:
-    return abs(entry), abs(entry)
+@fused("sum")
+def _total_size(entry: float) -> float:
+    return abs(entry)
+
+
+@fused("max")
+def _largest_size(entry: float) -> float:
+    return abs(entry)
 
 
 @fused("sum")
@@ -41,10 +46,10 @@ def norms(rows: Floats, p: float) -> Floats:
     """Sizes are taken relative to the largest, so that no p overflows."""
     if p == 2:
         return roots(dot(rows, rows))
-    total, largest = _sizes(rows)
-    if p in (1, math.inf):
-        return total if p == 1 else largest
-    return _scaled_power(largest, _powers(rows, largest[..., None], p), 1 / p)
+    if p == 1:
+        return _total_size(rows)
+    largest = _largest_size(rows)
+    return largest if p == math.inf else _scaled_power(largest, _powers(rows, largest[..., None], p), 1 / p)
 
 
 @fused("each", "sum")
@@ -56,6 +61,6 @@ def _signed_powers(entry: float, largest: float, exponent: float) -> tuple[float
 
 def aligned_with(rows: Floats, p: float) -> Floats:
     """For each row, the vector of p-norm 1 that has the largest inner product with it."""
-    powers, totals = _signed_powers(rows, _sizes(rows)[1][..., None], conjugate(p) - 1)
+    powers, totals = _signed_powers(rows, _largest_size(rows)[..., None], conjugate(p) - 1)
     powers *= _scaled_power(1, totals, -1 / p)[..., None]  # as p (q - 1) = q, this is their p-norm's inverse
     return powers

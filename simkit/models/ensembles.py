@@ -19,7 +19,7 @@ _MOST_PREDICTIONS = 10**7
 @lru_cache(maxsize=16)
 def _population(data: Dataset, loss: Loss) -> tuple[LinearRisk, Floats]:
     """With a matrix that turns coefficients into a vector as long as their predictions are in root mean square."""
-    return LinearRisk(data, loss), np.asarray(np.linalg.qr(data.features, mode="r")).T / np.sqrt(data.n)
+    return LinearRisk(data, loss), np.asarray(np.linalg.qr(data.features, mode="r")) / np.sqrt(data.n)
 
 
 class Ensembles:
@@ -29,27 +29,31 @@ class Ensembles:
         require(m * (data.n + data.d) <= _MOST_PREDICTIONS, f"{m:,} predictors are too many for {data}; lower m")
         self._loss, (self._risk, self._root) = loss, _population(data, loss)
         self.posterior = random_distributions(stream, (replicates, m))
-        self._members = stream.uniform(-spread, spread, (m, replicates, data.d))
+        self._members = stream.uniform(-spread, spread, (data.d, m, replicates))
         self._mean = self._average(self._members)
 
     def risks(self) -> Floats:
         """Of each member."""
-        return self._risk.values(self._members.reshape(-1, self._members.shape[2])).reshape(len(self._members), -1).T
+        return self._risk.values(_side_by_side(self._members).T).reshape(self._members.shape[1:]).T
 
     def aggregate_risk(self) -> Floats:
         """Of the mean prediction or, under the 0-1 loss, of the weighted vote."""
         if self._loss.convex:
-            return self._risk.values(self._mean)
-        votes = self._average(np.sign(self._members @ self._risk.features.T))
-        return np.asarray(totals(self._loss(votes, self._risk.targets)) / votes.shape[1])
+            return self._risk.values(self._mean.T)
+        votes = self._average(np.sign(np.tensordot(self._risk.features, self._members, 1)))
+        return np.asarray(totals(self._loss(votes.T, self._risk.targets)) / len(votes))
 
     def squared_distances(self) -> Floats:
         """Of each member's predictions from the mean prediction, on average over the population."""
-        offsets = np.dot((self._members - self._mean).reshape(-1, len(self._root)), self._root)
-        return dot(offsets, offsets).reshape(len(self._members), -1).T
+        offsets = np.dot(self._root, _side_by_side(self._members - self._mean[:, None])).T
+        return dot(offsets, offsets).reshape(self._members.shape[1:]).T
 
     def _average(self, values: Floats) -> Floats:
-        return np.ascontiguousarray(np.einsum("rj,jri->ri", self.posterior, values))
+        return np.asarray(np.einsum("rj,ijr->ir", self.posterior, values))
+
+
+def _side_by_side(members: Floats) -> Floats:
+    return members.reshape(len(members), -1)
 
 
 def batch(data: Dataset, loss: Loss, m: int) -> float:

@@ -18,7 +18,7 @@ _FEW_FEATURES, _MANY_POINTS = 32, 8  # outside these limits, matrix products bea
 
 
 class LinearRisk:
-    """Points are the rows of a C-contiguous matrix."""
+    """Points are the rows of a matrix."""
 
     def __init__(self, data: Dataset, loss: Loss) -> None:
         self.features, self.targets, self._loss = data.features, data.targets_for(loss), loss

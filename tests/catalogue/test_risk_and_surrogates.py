@@ -104,7 +104,7 @@ def test_losses_broadcast_as_numpy_does(shapes):
 def test_ensembles_against_their_predictions(loss):
     data, loss = simkit.cosine_data(11, 3), eval(f"simkit.{loss}")
     ensembles = Ensembles(simkit.Stream(), 40, data, loss, 5, 2.0)
-    predictions = (ensembles._members @ data.features.T).transpose(1, 0, 2)
+    predictions = ensembles._members.T @ data.features.T
     mean = np.vecmat(ensembles.posterior, predictions)
     vote = mean if loss.convex else np.vecmat(ensembles.posterior, np.sign(predictions))
     assert ensembles.risks() == pytest.approx(loss(predictions, data.targets).mean(axis=2))

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from simkit.claims import Always, Probability, Quantities, Theorem, Vector
 from simkit.claims.parameters import Must
-from simkit.models.arrays import by_replicate, dot
+from simkit.models.arrays import by_replicate
 from simkit.models.dual_norms import aligned_with, conjugate, norms, roots
 from simkit.models.one_pass import one_pass
 from simkit.models.stream import Stream
@@ -22,21 +22,20 @@ def products(x: Vector, y: Vector) -> tuple[Vector, ...]:
     return x * y, abs(x * y), x * x, y * y
 
 
-@one_pass("each")
-def blend(best: Vector, noise: Vector, alignment: float, noise_size: float) -> Vector:
-    return alignment * best + (1 - alignment) * noise_size * noise
+@one_pass("each", "sum")
+def rival_and_best_gain(x: Vector, best: Vector, noise: Vector, alignment: float, size: float) -> tuple[Vector, ...]:
+    return alignment * best + (1 - alignment) * size * noise, x * best
 
 
 def simulate(stream: Stream, replicates: int, d: Dimension, p: Exponent, alignment: Probability) -> Quantities:
     x, noise = (by_replicate(stream.standard_normal, replicates, d) for _ in range(2))
-    best = aligned_with(x, p)
-    y = blend(best, noise, alignment, d ** (-1 / p))
+    y, best_gain = rival_and_best_gain(x, aligned_with(x, p), noise, alignment, d ** (-1 / p))
     (inner, absolute, x_squared, y_squared), y_norm = products(x, y), norms(y, p)
     return {
         "absolute_products": absolute,
         "inner_size": abs(inner),
         "gain": inner / y_norm,
-        "best_gain": dot(x, best),
+        "best_gain": best_gain,
         "x_norm": norms(x, conjugate(p)),
         "y_norm": y_norm,
         "x_length": roots(x_squared),
