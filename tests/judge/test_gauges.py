@@ -87,3 +87,14 @@ def test_moments_in_one_pass_keep_their_digits(offset, lead):
     found = tallies.moments(values, sides)
     assert found[:4] == (values.min(), values.max(), sides.min(), sides.max())
     assert found[4:] == pytest.approx(expected, rel=1e-10, abs=1e-12)
+
+
+@pytest.mark.parametrize("strict", [False, True])
+@pytest.mark.parametrize("count", [1, 5, 200])
+def test_counts_and_extent_of_a_long_batch_with_exact_ties(count, strict):
+    """A declared scale of 0 leaves a threshold of 0 no slack."""
+    values, thresholds = np.random.default_rng(2).integers(-3, 4, 10_000) / 2, np.arange(count) / 2
+    values[5], values[2100] = 70.0, -70.0
+    found = tallies.count_events(values, 1.0, strict, thresholds, 0.0, True)
+    passes = values[:, None] > thresholds if strict else values[:, None] >= thresholds
+    assert found.tolist() == [-70, 70, *passes.sum(axis=0)]
