@@ -10,7 +10,8 @@ from numba.extending import intrinsic
 
 from simkit.kernels.compile import Scalar, inline
 
-_LOG_2, _TINY = math.log(2), np.finfo(float).tiny
+LEAST_NORMAL = float(np.finfo(float).tiny)
+_LOG_2 = math.log(2)
 _LOG_2_HEAD = float.fromhex("0x1.62e42fee00000p-1")  # few enough bits that a multiple of it is exact
 _LOG_2_TAIL = 1.9082149292705877e-10
 _ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves a whole number, plus the bias of an exponent, in the last bits
@@ -48,12 +49,6 @@ def polynomial(coefficients: tuple[Scalar, ...], x: Scalar) -> Scalar:
 
 
 @inline
-def _in_halves(even: tuple[Scalar, ...], odd: tuple[Scalar, ...], x: Scalar) -> Scalar:
-    """A long polynomial as two chains, neither of which waits for the other."""
-    return polynomial(even, x * x) + x * polynomial(odd, x * x)
-
-
-@inline
 def log(x: Scalar) -> Scalar:
     """The logarithm of a positive, finite, normal float64."""
     bits = np.float64(x).view(np.int64)
@@ -72,7 +67,7 @@ def log1p(x: Scalar) -> Scalar:
 @inline
 def floored_log(x: float) -> float:
     """Of a finite number that is not negative. A 0 counts as the least normal number."""
-    return float(log(x if x > _TINY else _TINY)) + (x - x)  # a NaN stays one
+    return float(log(x if x > LEAST_NORMAL else LEAST_NORMAL)) + (x - x)  # a NaN stays one
 
 
 @inline
@@ -83,9 +78,9 @@ def _split_exp(x: Scalar) -> tuple[Scalar, Scalar]:
     biased = x * (1 / _LOG_2) + _ROUNDER  # `floor` has no vector form on older processors
     exponent = biased - _ROUNDER
     reduced = x - exponent * _LOG_2_HEAD - exponent * _LOG_2_TAIL
-    return np.int64(np.float64(biased).view(np.int64) << 52).view(np.float64), reduced * _in_halves(
-        _EXPM1_EVEN, _EXPM1_ODD, reduced
-    )
+    square = reduced * reduced  # the even and the odd terms make two chains, neither of which waits for the other
+    rest = reduced * (polynomial(_EXPM1_EVEN, square) + reduced * polynomial(_EXPM1_ODD, square))
+    return np.int64(np.float64(biased).view(np.int64) << 52).view(np.float64), rest
 
 
 @inline

@@ -1,19 +1,26 @@
 """WIDTH points at a time, in *lanes*: a flat array of all their first coordinates, then their second, and so on."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from simkit.kernels.compile import Floats, Scalar, aligned, inline, kernel
 from simkit.kernels.vector_sums import WIDTH
-from simkit.kernels.vectors import load, plus, spread, store, times
+from simkit.kernels.vectors import BYTES, load, plus, spread, store, times
+
+
+@inline
+def zero_lines(count: int, dtype: DTypeLike) -> NDArray[Any]:
+    """Zeros that fill `count` whole cache lines."""
+    lines = aligned(count * BYTES, np.uint8)
+    lines[:] = 0
+    return lines.view(dtype)
 
 
 @kernel
 def new_lanes(rows: int) -> Floats:
-    """Zeros that start on a cache line."""
-    lanes = aligned(rows * WIDTH)
-    for at in range(lanes.size):
-        lanes[at] = 0.0
-    return lanes
+    return zero_lines(rows, np.float64)
 
 
 @inline

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simkit.kernels.compile import Floats, Integers, Scalar, Words, aligned, inline, kernel
+from simkit.kernels.lanes import zero_lines
 from simkit.kernels.vectors import BYTES, both, larger, load, minus, plus, popcount, spread, store, times
 
 LARGEST, L1, L2_SQUARED, L_INFINITY = range(4)  # what to make of each vector of sums
@@ -16,14 +17,6 @@ _DRAWS_IN_REGISTERS = 32
 _BITS = 6  # rows to a table: the tables of one word then fit the first-level cache
 _TABLES = -(-64 // _BITS)
 _COLUMNS_PACKED = 1024  # at a time
-
-
-@inline
-def _lines(count: int, like: NDArray[Any]) -> NDArray[Any]:
-    """Zeros that fill `count` whole cache lines."""
-    lines = aligned(count * BYTES // like.itemsize, like.dtype)
-    lines[:] = 0
-    return lines
 
 
 @kernel
@@ -58,7 +51,7 @@ def _count(total: Scalar, mask: Scalar, block: Words, offset: int) -> Scalar:
 def largest_mask_sums(masks: Words, sizes: Integers, signs: Words) -> Integers:
     """For each draw, the largest sum of signs over the set bits of a mask. `sizes` counts each mask's bits."""
     words, draws = signs.shape
-    block, best = _lines(4 * words, signs), np.empty(draws + _DRAWS_IN_REGISTERS, np.uint64)
+    block, best = zero_lines(4 * words, signs.dtype), np.empty(draws + _DRAWS_IN_REGISTERS, np.uint64)
     for first in range(0, draws, _DRAWS_IN_REGISTERS):
         for word in range(words):
             for draw in range(min(_DRAWS_IN_REGISTERS, draws - first)):
@@ -121,8 +114,8 @@ def reduced_sums(
     The matrix is read where it lies, a cache line of columns and a word of rows at a time.
     """
     (n, m), draws, lanes = matrix.shape, signs.shape[1], BYTES // like.itemsize
-    tile, tables = _lines(64, like), _lines(_TABLES << _BITS, like)
-    sums, kept, zero = _lines(draws, like), _lines(draws, like), spread(like, 0)
+    tile, tables = zero_lines(64, like.dtype), zero_lines(_TABLES << _BITS, like.dtype)
+    sums, kept, zero = zero_lines(draws, like.dtype), zero_lines(draws, like.dtype), spread(like, 0)
     for first in range(0, m, lanes):
         columns = min(lanes, m - first)
         for word in range(signs.shape[0]):

@@ -2,14 +2,10 @@
 
 import math
 
-import numpy as np
-
 from simkit.kernels.compile import Floats
-from simkit.kernels.elementary import raised
+from simkit.kernels.elementary import LEAST_NORMAL, raised
 from simkit.kernels.fusion import fused
 from simkit.models.arrays import dot
-
-_TINY = float(np.finfo(float).tiny)
 
 
 def conjugate(p: float) -> float:
@@ -29,7 +25,7 @@ def _largest_size(entry: float) -> float:
 
 @fused("sum")
 def _powers(entry: float, largest: float, p: float) -> float:
-    return raised(abs(entry) / max(largest, _TINY), p)
+    return raised(abs(entry) / max(largest, LEAST_NORMAL), p)
 
 
 @fused("each")

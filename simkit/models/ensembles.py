@@ -14,12 +14,13 @@ from simkit.models.losses import Loss
 from simkit.models.stream import Stream
 
 _MOST_PREDICTIONS = 10**7
+_risk_on = lru_cache(maxsize=16)(LinearRisk)
 
 
 @lru_cache(maxsize=16)
-def _population(data: Dataset, loss: Loss) -> tuple[LinearRisk, Floats]:
-    """With a matrix that turns coefficients into a vector as long as their predictions are in root mean square."""
-    return LinearRisk(data, loss), np.asarray(np.linalg.qr(data.features, mode="r")) / np.sqrt(data.n)
+def _root(data: Dataset) -> Floats:
+    """It turns coefficients into a vector as long as their predictions are in root mean square."""
+    return np.asarray(np.asarray(np.linalg.qr(data.features, mode="r")) / np.sqrt(data.n))
 
 
 class Ensembles:
@@ -27,7 +28,7 @@ class Ensembles:
 
     def __init__(self, stream: Stream, replicates: int, data: Dataset, loss: Loss, m: int, spread: float) -> None:
         require(m * (data.n + data.d) <= _MOST_PREDICTIONS, f"{m:,} predictors are too many for {data}; lower m")
-        self._loss, (self._risk, self._root) = loss, _population(data, loss)
+        self._data, self._loss, self._risk = data, loss, _risk_on(data, loss)
         self.posterior = random_distributions(stream, (replicates, m))
         self._members = stream.uniform(-spread, spread, (data.d, m, replicates))
         self._mean = self._average(self._members)
@@ -45,7 +46,7 @@ class Ensembles:
 
     def squared_distances(self) -> Floats:
         """Of each member's predictions from the mean prediction, on average over the population."""
-        offsets = np.dot(self._root, _side_by_side(self._members - self._mean[:, None])).T
+        offsets = np.dot(_root(self._data), _side_by_side(self._members - self._mean[:, None])).T
         return dot(offsets, offsets).reshape(self._members.shape[1:]).T
 
     def _average(self, values: Floats) -> Floats:

@@ -9,6 +9,7 @@ from simkit.errors import require
 from simkit.kernels.compile import Floats
 from simkit.kernels.fusion import fused
 from simkit.kernels.least_squares import rescale_rows
+from simkit.models.arrays import dot
 from simkit.models.datasets import Dataset
 from simkit.models.laws import Law
 from simkit.models.model import constructor
@@ -65,7 +66,7 @@ def fixed_design(data: Dataset) -> FixedDesign:
 
 def squares(columns: Floats) -> Floats:
     """The squared norm of each column."""
-    return _weighted_squares(columns.T, 0.0, 1.0)
+    return dot(columns.T, columns.T)
 
 
 def batch(data: Dataset) -> int:

@@ -8,6 +8,7 @@ from simkit.errors import require
 from simkit.kernels.compile import Floats
 from simkit.kernels.fusion import fused
 from simkit.kernels.resampling import merge_repeats
+from simkit.models.arrays import totals
 from simkit.models.classes.draws import Draws, Population
 from simkit.models.classes.function_class import Deviations, Fit, FunctionClass, Samples
 from simkit.models.classes.lazy import lazy
@@ -81,8 +82,8 @@ class _Visits(Samples):
         return Fit(1 - (self._visits > 0).sum(axis=1) / self._points, np.zeros(self.replicates))
 
     def supremum(self, weights: Floats) -> Floats:
-        totals = merge_repeats(self._draws.examples, np.ascontiguousarray(weights), self._points)
-        return _best_choices(totals, self._low + 0.5, 1.0)[0]
+        merged = merge_repeats(self._draws.examples, np.ascontiguousarray(weights), self._points)
+        return _best_choices(merged, self._low + 0.5, 1.0)[0]
 
     def rademacher(self, stream: Stream) -> Floats:
         return self.signed_suprema(stream)[0]
@@ -91,7 +92,7 @@ class _Visits(Samples):
         return _best_choices(signed_counts(stream, self._visits), self._low + 0.5, 1 / self.n)
 
     def empirical_complexity(self) -> Floats:
-        return _surplus(mean_distances(self.n)[self._visits.astype(np.int64)], 0.0, 0.5 / self.n)
+        return np.asarray(totals(mean_distances(self.n)[self._visits.astype(np.int64)]) / (2 * self.n))
 
 
 class Memoriser(FunctionClass):

@@ -9,7 +9,7 @@ from simkit.claims.parameters import Finite, Positive
 from simkit.errors import require
 from simkit.kernels import draws, gaussian, sums
 from simkit.kernels.compile import Floats
-from simkit.models.laws.law import Law, TiltableLaw
+from simkit.models.laws.law import Law, TiltableLaw, rescaled
 from simkit.models.model import constructor
 from simkit.models.stream import Size, Stream
 
@@ -95,7 +95,7 @@ class Exponential(TiltableLaw):
 
     def _sums(self, stream: Stream, replicates: int, n: int, unit: float, origin: float) -> Floats:
         if n == 1:
-            return super()._sums(stream, replicates, n, unit, origin)
+            return rescaled(self.sample(stream, replicates), unit, origin)
         return stream.fill(gaussian.gammas, replicates, float(n), -origin, self.mean / unit)
 
     def cdf(self, x: Floats) -> Floats:
