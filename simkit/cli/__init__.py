@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -43,7 +43,7 @@ _sampling = _options(
     _out,
     click.option("--replicates", type=float, metavar="N", help="For each cell, in place of the spec's."),
     click.option("--seed", type=click.IntRange(0), metavar="S", help="In place of the spec's."),
-    click.option("--workers", type=click.IntRange(1), metavar="K", help="Threads.  [default: all cores]"),
+    click.option("--workers", type=click.IntRange(1), metavar="K", help="Cores to use.  [default: all]"),
     click.option("--max-time", callback=_seconds, metavar="T", help="Stop after 90s, 20m or 8h, with partial results."),
 )
 _running = _options(
@@ -68,9 +68,7 @@ def simkit() -> None:
 @_running
 def run(spec: str, **options: Any) -> int:
     """Simulate, judge and draw one experiment, by name or path."""
-    from simkit.cli.running import run_specs
-
-    return run_specs([spec], **options, **_crash_watching)
+    return _run([spec], options)
 
 
 @simkit.command()
@@ -78,10 +76,19 @@ def run(spec: str, **options: Any) -> int:
 @_running
 def sweep(specs: tuple[str, ...], **options: Any) -> int:
     """Run many experiments on one pool: by default, all."""
-    from simkit.cli.running import run_specs
-    from simkit.engine.runner import gather_specs
+    return _run(specs, options, is_sweep=True)
 
-    return run_specs(gather_specs(specs), **options, **_crash_watching)
+
+def _run(specs: Sequence[str], options: dict[str, Any], *, is_sweep: bool = False) -> int:
+    gc.disable()  # a fifth of the imports' time would go into searching their objects for cycles
+    try:
+        from simkit.cli.running import run_specs
+        from simkit.engine.runner import gather_specs
+    finally:
+        if _crash_watching:
+            gc.freeze()
+        gc.enable()
+    return run_specs(gather_specs(specs) if is_sweep else specs, **options, **_crash_watching)
 
 
 @simkit.command()

@@ -13,6 +13,7 @@ import numpy as np
 from filelock import FileLock
 from numba import njit
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -26,10 +27,15 @@ _ROOT = Path(__file__).parents[2]
 _OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
 
 
-class _LockedCache(FunctionCache):  # type: ignore[misc]
-    """numba's index has no lock, so two processes could file different machine code under one entry."""
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba would first import its whole compiler, which takes a third of a second. Machine code needs none."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
+        """numba's index has no lock, so two processes could file different machine code under one entry."""
         with suppress(OSError), FileLock(Path(self.cache_path) / "kernels.lock"):
             super().save_overload(sig, data)
 
@@ -51,7 +57,7 @@ def _compiled(function: Function, fastmath: set[str]) -> Function:
     function.__qualname__ = f"{function.__name__}_{digest_of(Path(function.__code__.co_filename))[:12]}"
     dispatcher = njit(fastmath=fastmath, **_OPTIONS)(function)
     with suppress(RuntimeError):  # nowhere to write: compile in each process
-        dispatcher._cache = _LockedCache(function)
+        dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
 
 

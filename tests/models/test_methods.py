@@ -164,3 +164,19 @@ def test_the_manuals_example_runs_as_it_says(tmp_path):
         "plain": "plausible",
         "clipped": "refuted",
     }
+
+
+@pytest.mark.parametrize(("n", "d"), [(40, 3), (200, 70), (30, 70)])
+@pytest.mark.parametrize("kind", ["least_squares", "logistic_regression", "svm", "lasso"])
+def test_compiled_whole_steps_follow_the_rule_in_numpy(kind, n, d, monkeypatch):
+    data = sk.cosine_data(n, d)
+    objective = sk.lasso(data, 0.01) if kind == "lasso" else getattr(sk, kind)(data, ridge=0.1, start=0.3)
+    methods = [sk.subgradient_method(sk.power_steps(0.1, 0.5))]
+    methods += [sk.gradient_descent(), sk.nesterov()] * (kind != "svm")
+    methods += [sk.heavy_ball()] * (kind == "least_squares")
+    assert objective.as_loss_sum()
+    compiled = [method.run(objective, [1, 7, 30]) for method in methods]
+    monkeypatch.setattr(objective, "as_loss_sum", lambda: None)
+    for method, found in zip(methods, compiled, strict=True):
+        for name, values in method.run(objective, [1, 7, 30]).items():
+            np.testing.assert_allclose(found[name], values, rtol=1e-8, atol=1e-13)

@@ -21,6 +21,7 @@ _LARGEST_DRAW = 2**24  # values, even where a model has said that more replicate
 _MEMORY = 3.1e8  # bytes of a batch. No array's size is near a power of two of it, so that noise tips nothing
 _CACHE = 3.1e6  # bytes, past which a batch in few calls only gets slower
 _LOOP_LINES, _MOST_LINES, _MOST_CALLS = 1500, 20_000, 256
+_ENGINE_LINES = 200  # what a batch's stream and tallies cost
 _MEASURING = threading.Lock()
 
 
@@ -186,9 +187,9 @@ def _by_measure(job: Job) -> Batching:
     if is_by_replicate:
         return _at_most(min(_PYTHON_BATCH, _MEMORY / size), holds_gil=True)
     # A line costs a microsecond or so, and a value a nanosecond. The call should be a tenth of its batch at the most.
-    wanted = 1.1e4 * (few.lines + 40) / max(more.load / 4, size / 8, few.lines / 2)
+    wanted = 1.1e4 * (few.lines + _ENGINE_LINES) / max(more.load / 4, size / 8, few.lines / 2)
     is_loop = few.lines > _LOOP_LINES
-    wanted = wanted if is_loop else min(wanted, max(_CACHE / size, wanted / 8))
+    wanted = wanted if is_loop else min(wanted, max(_CACHE / size, wanted / 3))
     if few.calls >= _MOST_CALLS or few.lines >= _MOST_LINES:
         wanted = max(wanted, FIRST_LOOK)
     return _at_most(

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from simkit.errors import require
 from simkit.kernels.compile import Floats
+from simkit.kernels.methods.whole_steps import LossSum, descend, reweigh
 from simkit.models.methods.method import Oracle, RuleMethod
-from simkit.models.methods.runs import Average, RuleRuns, Runs, Update
+from simkit.models.methods.runs import Average, RuleRuns, Runs, StackRuns, Update
 from simkit.models.methods.steps import Sizes, Steps, given_or
 from simkit.models.model import constructor
 from simkit.models.objectives import Objective
@@ -16,11 +18,29 @@ from simkit.models.objectives.composite import OnSimplex
 from simkit.models.streams.stream import Stream
 from simkit.parameters import Positive
 
-Shares = Callable[[int], float]  # of the last move that is carried on in step s
+Shares = Callable[[Any], Any]  # of the last move that is carried on in step s, or in an array of steps
 _ONE_OVER_L = Steps("1 / L", lambda objective, t: 1 / objective.smooth_part.L)
 
 
+class _CompiledRuns(StackRuns):
+    def __init__(self, objective: Objective, terms: LossSum, sizes: Sizes, shares: Shares, looks_ahead: bool) -> None:
+        self._ends = np.array([objective.start] * 2)
+        super().__init__(objective, self._ends[0])
+        self._terms, self._sizes, self._shares, self._looks_ahead = terms, sizes, shares, looks_ahead
+        self.longest = min(self.longest, 1 + 2**28 // terms.features.size)  # so that an interrupt is soon heard
+        self.best_gaps = np.array(np.inf)
+
+    def _visit(self, numbers: Floats, visited: Floats) -> None:
+        shares = np.zeros(numbers.size) + self._shares(numbers)
+        descend(self._terms, self._sizes(numbers), shares, self._looks_ahead, self._ends, visited)
+
+
 class Projected(RuleMethod):
+    def start(self, objective: Objective, sizes: Sizes, stream: Stream, replicates: int) -> Runs:
+        if (terms := objective.as_loss_sum()) and not terms.penalty:
+            return _CompiledRuns(objective, terms, sizes, _always(0.0), looks_ahead=True)
+        return super().start(objective, sizes, stream, replicates)
+
     def rule(self, objective: Objective, sizes: Sizes, oracle: Oracle) -> Update:
         return lambda x, s: objective.project(x - sizes(s) * oracle(x))
 
@@ -36,6 +56,8 @@ class Momentum(RuleMethod):
         self._shares, self._looks_ahead = shares, looks_ahead
 
     def start(self, objective: Objective, sizes: Sizes, stream: Stream, replicates: int) -> Runs:
+        if terms := objective.as_loss_sum():
+            return _CompiledRuns(objective, terms, sizes, self._shares(objective), self._looks_ahead)
         return RuleRuns(objective, self.rule(objective, sizes, objective.smooth_part.gradient), None)
 
     def rule(self, objective: Objective, sizes: Sizes, oracle: Oracle) -> Update:
@@ -53,14 +75,7 @@ class Momentum(RuleMethod):
 class Exponentiated(RuleMethod):
     def rule(self, objective: Objective, sizes: Sizes, oracle: Oracle) -> Update:
         logarithms = np.log(objective.start)  # kept apart from x, so that a weight can come back from underflow
-
-        def update(x: Floats, s: int) -> Floats:
-            nonlocal logarithms
-            logarithms = logarithms - sizes(s) * oracle(x)
-            weights = np.exp(logarithms - logarithms.max(axis=-1, keepdims=True))
-            return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
-
-        return update
+        return lambda x, s: reweigh(logarithms, sizes(s), oracle(x))
 
 
 def _always(share: float) -> Shares:

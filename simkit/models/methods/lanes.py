@@ -161,8 +161,8 @@ class EpochRuns(StackRuns):
         super().__init__(objective, inner.points().copy())
         self._inner, self._length, inner.keeps_gaps = inner, length, False
 
-    def _visit(self, numbers: list[int], visited: Floats) -> None:
-        for index, number in enumerate(numbers):
+    def _visit(self, numbers: Floats, visited: Floats) -> None:
+        for index, number in enumerate(numbers.astype(int).tolist()):
             visited[index] = self._points
             self._points = self._epoch(number)
 

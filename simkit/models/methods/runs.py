@@ -62,7 +62,7 @@ class StackRuns(Runs):
         self._point_sums, self._gap_sums = np.zeros_like(points), np.zeros(points.shape[:-1])
 
     @abstractmethod
-    def _visit(self, numbers: list[int], visited: Floats) -> None:
+    def _visit(self, numbers: Floats, visited: Floats) -> None:
         """Take the steps of these numbers, and note the points that each starts from."""
 
     def points(self) -> Floats:
@@ -76,7 +76,7 @@ class StackRuns(Runs):
 
     def advance(self, numbers: Floats, weights: Floats) -> None:
         visited = np.empty((numbers.size, *self._points.shape))
-        self._visit(numbers.astype(int).tolist(), visited)
+        self._visit(numbers, visited)
         self._point_sums += np.tensordot(weights, visited, 1)
         if self.keeps_gaps:
             gaps = self._objective.gap(visited)
@@ -90,9 +90,9 @@ class RuleRuns(StackRuns):
         super().__init__(objective, np.tile(objective.start, 1 if replicates is None else (replicates, 1)))
         self._update, self.best_gaps = update, np.full(self._gap_sums.shape, np.inf)
 
-    def _visit(self, numbers: list[int], visited: Floats) -> None:
+    def _visit(self, numbers: Floats, visited: Floats) -> None:
         points, update, shape = self._points, self._update, self._point_sums.shape
-        for index, number in enumerate(numbers):
+        for index, number in enumerate(numbers.astype(int).tolist()):
             visited[index] = points
             points = update(points, number)
             if getattr(points, "shape", None) != shape:

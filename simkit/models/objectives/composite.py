@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from simkit.errors import require
 from simkit.kernels.compile import Floats
+from simkit.kernels.methods.whole_steps import LossSum
 from simkit.models.arrays import dot
 from simkit.models.linear.datasets import Dataset
 from simkit.models.model import constructor
@@ -40,6 +41,10 @@ class Lasso(Objective):
 
     def sample_gradient(self, stream: Stream, x: Floats) -> Floats:
         return np.asarray(self._squares.sample_gradient(stream, x) + self.penalty * np.sign(x))
+
+    def as_loss_sum(self) -> LossSum | None:
+        squares = None if self.has_own_oracle else self._squares.as_loss_sum()
+        return squares and squares._replace(penalty=float(self.penalty))
 
     def proximal(self, x: Floats, step: float) -> Floats:
         return np.asarray(x - np.minimum(np.maximum(x, -step * self.penalty), step * self.penalty))

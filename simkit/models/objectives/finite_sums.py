@@ -10,6 +10,7 @@ from simkit.errors import require
 from simkit.kernels.compile import Floats, Integers, aligned
 from simkit.kernels.losses import margin_sums
 from simkit.kernels.methods.row_steps import NARROW, Terms
+from simkit.kernels.methods.whole_steps import LossSum
 from simkit.kernels.simd.fusion import fused
 from simkit.kernels.simd.vector_sums import WIDTH
 from simkit.models.arrays import dot
@@ -86,6 +87,12 @@ class FiniteSum(Objective):
     def has_own_oracle(self) -> bool:
         return super().has_own_oracle or not isinstance(self.loss, CompiledLoss)
 
+    def as_loss_sum(self) -> LossSum | None:
+        if self.has_own_oracle:
+            return None
+        features, targets = (np.require(each, np.float64, ["C", "W"]) for each in (self.features, self.targets))
+        return LossSum(features, targets, self.loss.code, self.loss.scale / self.n, float(self.ridge))
+
     def slopes(self, x: Floats) -> Floats:
         """Of every row's loss, on a last axis of length n."""
         return self.risk.slopes(x)
@@ -152,6 +159,10 @@ class LeastSquares(FiniteSum):
 
     def gradient(self, x: Floats) -> Floats:
         return (np.asarray(x).dot(self.root.T) - self.fit).dot(self.root)  # type: ignore[no-any-return]
+
+    def as_loss_sum(self) -> LossSum | None:
+        terms = LossSum(self.root, self.fit, self.loss.code, self.loss.scale, is_triangular=True)
+        return None if self.has_own_oracle else terms
 
     def gap(self, x: Floats) -> Floats:
         """From x - x*, which keeps its digits however small it is."""

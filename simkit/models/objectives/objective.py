@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from simkit.errors import InputError, require
 from simkit.kernels.compile import Floats
+from simkit.kernels.methods.whole_steps import LossSum
 from simkit.kernels.simd.fusion import fused
 from simkit.models.arrays import affine, dot
 from simkit.models.model import Model
@@ -94,10 +95,14 @@ class Objective(Model, ABC):
     @property
     def has_own_oracle(self) -> bool:
         """Whether a user's subclass has changed what a step does, which compiled steps would not follow."""
-        names = {"gradient", "sample_gradient", "row_gradient", "project"}
+        names = {"gradient", "sample_gradient", "row_gradient", "project", "proximal", "smooth_part"}
         return any(
             names & vars(base).keys() for base in type(self).__mro__ if not base.__module__.startswith("simkit.")
         )
+
+    def as_loss_sum(self) -> LossSum | None:
+        """F up to a constant, if compiled steps can follow it."""
+        return None
 
     def project(self, x: Floats) -> Floats:
         """The nearest point of the set that F is minimised over."""

@@ -101,7 +101,7 @@ class Stream:
         return self.fill(draws.exponentials, size, 1.0)
 
     def exponential(self, scale: Any = 1.0, size: Size | None = None) -> Floats:
-        if np.ndim(scale) or not scale >= 0:
+        if (type(scale) is not float and np.ndim(scale)) or not scale >= 0:
             return np.asarray(self.generator.exponential(scale, size))[()]
         return self.fill(draws.exponentials, size, float(scale))
 
