@@ -79,7 +79,7 @@ def main():
 
         Path(folder, "spec.toml").write_text('theorem = "lemma.py"')
         Path(folder, "lemma.py").write_text(FILE.format("t_statistic", False))
-        start = min(command("--replicates", "2") for _ in range(2))
+        start = min(command("--replicates", "2") for _ in range(4))
         for name, function in FUNCTIONS.items():
             is_compiled = name.startswith("compiled")
             theorem = simkit.Theorem(simulate=function, claims={"c": "E(x) <= 1e9"}, compile=is_compiled)
@@ -87,9 +87,9 @@ def main():
             simkit.run(theorem, replicates=2, workers=1)
             for replicates in (500, LARGE.get(name, 100_000)):
                 direct = replicates * direct_pace(name, replicates)
-                ours = seconds(simkit.run, theorem, replicates=replicates, workers=1)
+                ours = min(seconds(simkit.run, theorem, replicates=replicates, workers=1) for _ in range(3))
                 by_command = (
-                    f"{direct / max(ours, command('--replicates', str(replicates)) - start):.2f}x"
+                    f"{direct / max(ours, min(command('--replicates', str(replicates)) for _ in 'ab') - start):.2f}x"
                     if direct > 0.2
                     else ""
                 )
