@@ -75,7 +75,7 @@ class Result:
     @property
     def best(self) -> pd.DataFrame:
         """The answer to `[best]`: each claim starts to fail between `lower` and `upper`, first at the row `where`."""
-        columns = ["claim", "constant", "lower", "upper", "where", "drifts with"]
+        columns = ["claim", "constant", "lower", "upper", "where", "drifts with", "guarantee"]
         frame = pd.DataFrame(self.metadata.get("best", []), columns=columns).astype({"lower": float, "upper": float})
         return frame.fillna({"lower": -math.inf, "upper": math.inf})
 

@@ -12,7 +12,7 @@ from simkit.inference.accumulators import Accumulator, Batch
 from simkit.inference.evidence import FINITE_SAMPLE, UNBROKEN, Evidence, known
 from simkit.inference.extremes import Extremes, Witness, Worst
 from simkit.inference.intervals import proportion_upper
-from simkit.inference.rounding import FIRM, RESOLUTION, SLIGHT, Sizes, size_of, survives
+from simkit.inference.rounding import FIRM, RESOLUTION, SLIGHT, Sizes, is_redrawn, size_of, survives
 from simkit.inference.verdicts import MAY_BE_ROUNDING, Verdict, contradicts_exact
 from simkit.kernels.compile import Floats
 
@@ -94,7 +94,7 @@ def _witness(worst: Worst, sample: Sample) -> str:
 
 def _is_surely_rounding(witness: Witness, sizes: Sizes) -> bool:
     """Both for the quantity's own values and for the unit that it is likely to be in."""
-    return sizes.scale is None and witness.excess <= RESOLUTION * (sizes.range or min(sizes.largest, sizes.unit))
+    return sizes.scale is None and witness.excess <= RESOLUTION * min(sizes.largest, sizes.unit)
 
 
 def _breach(worst: Worst, sample: Sample, sizes: Sizes) -> Verdict | None:
@@ -120,7 +120,12 @@ def _examined(witness: Witness, sample: Sample, sizes: Sizes) -> Verdict | None:
             return None
         cause = "the simulation is ill-conditioned or chaotic"
         return Verdict("inconclusive", f"a breach of {excess:.2g} does not survive a nudge of the draws: {cause}")
-    if sizes.scale is not None or not sizes.could_explain(excess, value, bound) or survives(*trial, FIRM):
+    if sizes.scale is not None:
+        return _VIOLATED
+    if sizes.could_explain(excess, value, bound):
+        if survives(*trial, FIRM):
+            return _VIOLATED
+    elif not (is_steady and excess <= _LARGEST_NOISE * size_of(sizes.largest, value, bound) and is_redrawn(*trial)):
         return _VIOLATED
     if _is_surely_rounding(witness, sizes):
         return None

@@ -1,16 +1,17 @@
 """Evaluate a formula on every replicate of a batch, whose quantities may be brackets."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from simkit.errors import located
+from simkit.errors import located, require
 from simkit.formulas.enclosures import Enclosure, ends_of
 from simkit.formulas.expressions import Expression
 from simkit.formulas.functions import Computed
 from simkit.inference.accumulators import Ends
+from simkit.kernels.compile import Floats
 
 
 def as_value(ends: Ends) -> Any:
@@ -19,10 +20,22 @@ def as_value(ends: Ends) -> Any:
 
 def by_corners(formula: Computed, given: Mapping[str, Any], name: str, quantities: dict[str, Ends]) -> Ends:
     """For a theorem's own function, which must be monotone in each bracket."""
+
+    def at(point: Iterable[Floats]) -> Floats:
+        return np.asarray(formula({**given, **dict(zip(quantities, point, strict=True))}), np.float64)
+
     corners = itertools.product(*([low] if low is high else [low, high] for low, high in quantities.values()))
     with located(name):
-        values = [np.asarray(formula({**given, **dict(zip(quantities, c, strict=True))}), np.float64) for c in corners]
-    return (values[0],) * 2 if len(values) == 1 else (np.min(values, axis=0), np.max(values, axis=0))
+        values = list(map(at, corners))
+        if len(values) == 1:
+            return values[0], values[0]
+        least, most = np.min(values, axis=0), np.max(values, axis=0)
+        inside = at(low if low is high else (low + high) / 2 for low, high in quantities.values())
+        require(
+            not (np.maximum(least - inside, inside - most) > 1e-9 * (abs(least) + abs(most) + abs(inside))).any(),
+            "this function is not monotone in a bracket; write the claim as a line, which need not be",
+        )
+    return least, most
 
 
 def by_enclosures(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simkit.kernels.compile import Floats
+from simkit.kernels.compile import Floats, Integers
 
 ROUNDING = 1e-12  # of a declared scale
 RESOLUTION = 2.0**-44  # of the values themselves: nothing finer is told from rounding
@@ -21,6 +21,7 @@ _MOST_NUDGES = _FEWEST_REPLICATES = 16
 
 # Of one batch, by the size of the nudge and its number: the two sides, or None where no draw can be nudged.
 Nudged = Callable[[float, int], tuple[Floats, Floats] | None]
+Floor = Callable[[Floats], Floats]  # what an excess between sides of these sizes must pass
 
 
 def size_of(*values: float) -> float:
@@ -65,14 +66,19 @@ def _moved(before: tuple[Floats, Floats], after: tuple[Floats, Floats]) -> NDArr
     return np.asarray((before[0] != after[0]) | (before[1] != after[1]))
 
 
-def survives(nudged: Nudged, direction: int, floor: Callable[[Floats], Floats], *sizes: float) -> bool | None:
+def _breaches(sides: tuple[Floats, Floats], direction: int, floor: Floor) -> tuple[Floats, Floats, Integers]:
+    """The gaps, how far each lies on the wrong side, and which count."""
+    gaps = _gaps(sides)
+    excess = direction * gaps if direction else abs(gaps)
+    return gaps, excess, np.flatnonzero(excess > floor(np.maximum(abs(sides[0]), abs(sides[1]))))
+
+
+def survives(nudged: Nudged, direction: int, floor: Floor, *sizes: float) -> bool | None:
     """Whether a breach outlasts the first of these nudges that moves it at all. None if none does."""
     sides = nudged(0.0, 0)
     if sides is None:
         return None
-    gaps = _gaps(sides)
-    excess = direction * gaps if direction else abs(gaps)
-    broken = np.flatnonzero(excess > floor(np.maximum(abs(sides[0]), abs(sides[1]))))
+    gaps, excess, broken = _breaches(sides, direction, floor)
     for size in sizes if broken.size else ():
         by_chance, moved = np.full(broken.size, float(broken.size)), 0.0
         for number in range(1, _MOST_NUDGES + 1):
@@ -91,6 +97,21 @@ def survives(nudged: Nudged, direction: int, floor: Callable[[Floats], Floats], 
         if moved >= 0.25:
             return True
     return None
+
+
+def is_redrawn(nudged: Nudged, direction: int, floor: Floor) -> bool:
+    """Whether breaches are common, and a firm nudge changes them wholly but leaves them as small.
+
+    So it is where one side is rounded too coarsely to feel a slight nudge, which makes its error look steady.
+    """
+    sides, after = nudged(0.0, 0), nudged(FIRM, 1)
+    if sides is None or after is None:
+        return False
+    gaps, excess, broken = _breaches(sides, direction, floor)
+    if broken.size < max(gaps.size / 32, min(3, gaps.size / 2)):
+        return False
+    changes = _changes(gaps, _gaps(after))[0][broken]
+    return bool(np.median(changes / excess[broken]) > 1 / 16 and np.median(changes) <= 16 * excess[broken].max())
 
 
 def is_noise(nudged: Nudged, *sizes: float) -> bool | None:

@@ -7,6 +7,7 @@ from simkit.inference.evidence import ASYMPTOTIC, DETERMINISTIC, EVERYWHERE, SMA
 from simkit.inference.rounding import FINE, ROUNDING, size_of
 
 TIGHT = 0.05
+_PLAINLY = 6  # standard errors
 DECIDED = ("holds", "tight", "plausible", "violated", "suspect")
 MAY_BE_ROUNDING = "{} may be only rounding: declare the claim's scale to settle it"
 _EXACT_ROUNDING = 1e-9  # closed forms lose more digits than simulations do
@@ -99,6 +100,10 @@ def _by_interval(evidence: Evidence, target: Target, n: int) -> Verdict:
         guarantee = evidence.guarantees[target.direction > 0]
         return Verdict("plausible" if guarantee == ASYMPTOTIC else "holds", evidence.note, guarantee)
     tolerance = TIGHT * _yardstick(evidence, target) + slack
+    # A wide range makes for a wide tolerance, which must not cover an estimate that is plainly on the wrong side.
+    miss = target.excess(evidence.estimate, evidence.estimate) - evidence.blur - slack
+    if miss > _PLAINLY * evidence.stderr:
+        tolerance = min(tolerance, TIGHT * evidence.spread + slack)
     if max(upper - bound, bound - lower) <= tolerance:
         return Verdict("tight", evidence.note)
     return Verdict("inconclusive", evidence.obstacle or evidence.note or _remedy(evidence, target, n, tolerance))

@@ -168,6 +168,7 @@ def best_table(metadata: Mapping[str, Any]) -> tuple[str, list[str], list[list[s
         lower, upper, drift = entry["lower"], entry["upper"], entry["drifts with"]
         ends = [f"{word} {number(end)}" for word, end in (("above", lower), ("below", upper)) if end is not None]
         answer = f"{number(lower)} to {number(upper)}" if len(ends) == 2 else "".join(ends) or "undecided"
+        answer += " (asymptotic)" * (entry.get("guarantee") == "asymptotic")
         remark = f"drifts with {drift}, so it may be no constant" * bool(drift)
         rows.append([entry["claim"], entry["constant"], answer, entry["where"], remark])
     return "At which value does each claim start to fail?", ["claim", "constant", "best value", "set by", ""], rows

@@ -152,3 +152,19 @@ def test_a_copy_of_a_shipped_theorem_runs_beside_the_package_itself(write):
 def test_a_theorem_may_share_its_name_with_a_library(write):
     write("random.py", lemma(CONSTANT.format("random.Random(1).random()"), CLAIM, head="import random"))
     assert run({"theorem": "random.py", "replicates": 9}).estimates.estimate.item() == pytest.approx(0.13436424)
+
+
+@pytest.mark.parametrize(
+    ("head", "values"),
+    [
+        ("", "np.load('x.npy', mmap_mode='r')"),
+        ("import scipy.sparse; X = scipy.sparse.csr_array(np.load('x' + '.np' + 'y'.lower())[None])", "X.data"),
+        ("import types; X = types.SimpleNamespace(x=np.load('x' + '.np' + 'y'.lower()))", "X.x"),
+    ],
+)
+def test_an_edit_that_few_replicates_meet_is_noticed(write, head, values):
+    write("lemma.py", lemma(f"return {{'q': {values}[stream.integers(10**6, size=replicates)]}}", CLAIM, head=head))
+    np.save("x.npy", np.full(10**6, 0.5))
+    simkit.run(SPEC, plot=False)
+    np.save("x.npy", np.where(np.arange(10**6) == 7, 1, 0.5))
+    assert "what lemma.py holds changed" in repr(simkit.run(SPEC, plot=False))

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, strategies as st
 from scipy import stats
 
+from simkit import Quantity
 from simkit.tables.summary import AGAINST, IN_FAVOUR
-from tests.helpers import judged, row_of, run
+from tests.helpers import judged, row_of, run, verdicts
 
 UNITS = [1e-15, 1e-6, 1, 1e7, 1e15]
 VARIANCE = "(y**2).mean(axis=1) - y.mean(axis=1) ** 2 - y.var(axis=1)"
@@ -165,3 +166,29 @@ def test_no_unit_or_phrasing_turns_support_into_refutation(write, draws, level, 
     verdicts = set(judged(write, body, listed).verdict)
     assert verdicts.isdisjoint(IN_FAVOUR) or verdicts.isdisjoint(AGAINST)
     assert len(verdicts - {"inconclusive"}) <= 1
+
+
+@pytest.mark.parametrize("scale", [None, 0])
+def test_values_that_are_tiny_against_their_range_do_not_pass_for_rounding(scale):
+    quantities = {"p": Quantity(range=(0, 1), scale=scale)}
+    found = verdicts(lambda n: {"p": 2.0**-n}, "p <= 3.0**-n", quantities=quantities, grid={"n": 50})
+    assert found == {"inconclusive" if scale is None else "violated"}
+
+
+@pytest.mark.parametrize("claim", ["y == x", "y <= x"])
+@pytest.mark.parametrize("coarse", [lambda x: (1e9 + x) - 1e9, lambda x: (1e6 + x) - 1e6, np.float32])
+def test_rounding_too_coarse_to_feel_a_slight_nudge_refutes_nothing(coarse, claim):
+    def simulate(stream, replicates):
+        x = stream.random(replicates)
+        return {"x": x, "y": np.float64(coarse(x))}
+
+    assert verdicts(simulate, claim, replicates=2000) <= {"inconclusive", "plausible"}
+
+
+@pytest.mark.parametrize("error", [1e-4, 1e-7])
+def test_a_small_steady_breach_is_still_found(error):
+    def simulate(stream, replicates):
+        x = stream.random(replicates)
+        return {"x": x, "y": x * (1 + error * np.sin(9 * x))}
+
+    assert verdicts(simulate, "y <= x", replicates=2000) == {"violated"}

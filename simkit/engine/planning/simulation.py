@@ -1,6 +1,5 @@
 """Call a theorem's `simulate`, check what it returns, and put that in one layout."""
 
-import threading
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simkit.claims import Theorem
+from simkit.engine.planning.turns import ONE_AT_A_TIME, Turns
 from simkit.errors import InputError
 from simkit.formulas.functions import Formula, handed_over
 from simkit.inference.accumulators import Ends
@@ -19,15 +19,13 @@ from simkit.quantities import Bracket
 if TYPE_CHECKING:
     from simkit.engine.compiling.loops import CompiledLoop
 
-# Such code is seldom written with threads in mind: it may well fit one global estimator. It would hold the GIL anyway.
-_ONE_AT_A_TIME = threading.RLock()
-
 
 class Simulation:
     def __init__(self, theorem: Theorem, *, is_users: bool = False) -> None:
         self.is_users, self.is_compiled = is_users, theorem.compile
         self.formula, self.along, self._function = Formula(theorem.simulate), theorem.along, theorem.simulate
         self.batch = None if theorem.batch is None else Formula(theorem.batch)
+        self._turns = Turns(theorem.simulate)
         self.declared = set(theorem.quantities)
         self.deterministic = "stream" not in self.formula.names
         self.is_single = not self.deterministic and "replicates" not in self.formula.names  # it draws one replicate
@@ -46,7 +44,11 @@ class Simulation:
         elif self.is_single:
             returned = self._one_by_one(stream, replicates, values)
         else:
-            returned = self._checked(self.formula({**values, "stream": stream, "replicates": replicates}))
+
+            def call() -> Mapping[str, Any]:
+                return dict(self._checked(self.formula({**values, "stream": stream, "replicates": replicates})))
+
+            returned = self._turns.take(call) if self.is_users and not stream.is_metered else call()
         shapes: list[tuple[int, ...]] = [() if self.deterministic else (replicates,)]
         if self.along:
             shapes.append((*shapes[0], len(values[self.along])))
@@ -76,7 +78,7 @@ class Simulation:
             name: values[name] for name in given if isinstance(values[name], Given) and values[name].changes_in_use
         }
         function, results = self._function, []
-        with _ONE_AT_A_TIME:
+        with ONE_AT_A_TIME:  # such code may well fit one global estimator, and would hold the GIL anyway
             for own in stream.singly(replicates):
                 if vectors or objects:
                     given |= {name: vector.copy() for name, vector in vectors.items()}

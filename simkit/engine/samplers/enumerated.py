@@ -126,7 +126,8 @@ class Enumerated(Sampler):
         found = claim.exact_evidence(row, sample)
         bound = row.bound if found.bound is None else found.bound
         excess = claim.target(row)._replace(bound=bound).excess(found.lower, found.upper)
-        if 0 < excess <= _AS_GOOD_AS_EQUAL * abs(bound) and not isinstance(claim, Always):
+        size = min(abs(bound), abs(1 - bound)) if claim.is_probability else abs(bound)
+        if 0 < excess <= _AS_GOOD_AS_EQUAL * size and not isinstance(claim, Always):
             verdict = claim.verdict(row, sample, found)
             found.verdict = (
                 Verdict("tight", f"the sides differ by {excess:.2g}") if verdict.word == "violated" else verdict

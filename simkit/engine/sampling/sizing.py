@@ -13,9 +13,10 @@ import numpy as np
 from simkit.engine.planning.jobs import Job
 from simkit.inference.intervals import FIRST_LOOK
 from simkit.models.streams.stream import Stream
+from simkit.models.streams.tapes import Again, Tape
 
 LARGEST_BATCH = 2**18
-_PYTHON_BATCH, _COMPILED_BATCH, _LOOP_BATCH = 256, 2**12, 2**13
+_SHARING_BATCH, _PYTHON_BATCH, _COMPILED_BATCH, _LOOP_BATCH = 64, 256, 2**12, 2**13
 _LOAD = 2**21  # of a batch, in the stream's measure: about this many values are in memory at once
 _LARGEST_DRAW = 2**24  # values, even where a model has said that more replicates would fit
 _MEMORY = 3.1e8  # bytes of a batch. No array's size is near a power of two of it, so that noise tips nothing
@@ -110,12 +111,15 @@ class _SeenEnough(BaseException):
     pass
 
 
-class _Meter(Stream):
+class _Meter(Tape):
     """Counts a call's lines and draws. It ends a long loop early, unless that is piling up memory."""
+
+    is_metered = True
 
     def __init__(self, seed: str) -> None:
         super().__init__(seed)
         self.lines = self.calls = self.peak = self._held = 0
+        self.sizes: list[int] = []  # of its continuous draws
 
     def _count(self) -> None:
         self.calls += 1
@@ -124,13 +128,11 @@ class _Meter(Stream):
         if self.calls == _MOST_CALLS and tracemalloc.get_traced_memory()[0] < self._held + 40 * _MOST_CALLS:
             raise _SeenEnough
 
-    def fill(self, *arguments: Any, **keywords: Any) -> Any:
+    def drawn(self, values: Any, again: Again | None) -> Any:
         self._count()
-        return super().fill(*arguments, **keywords)
-
-    def __getattr__(self, name: str) -> Any:
-        self._count()
-        return super().__getattr__(name)
+        if again:
+            self.sizes.append(np.size(values))
+        return values
 
     def _trace(self, frame: FrameType, event: str, argument: Any) -> Any:
         self.lines += 1
@@ -186,6 +188,9 @@ def _by_measure(job: Job) -> Batching:
     is_by_replicate = more.load < 1.2 * few.load or more.calls > 1.4 * few.calls or more.lines > 1.2 * few.lines
     if is_by_replicate:
         return _at_most(min(_PYTHON_BATCH, _MEMORY / size), holds_gil=True)
+    if few.calls == more.calls and any(a == b for a, b in zip(few.sizes, more.sizes, strict=False)):
+        # The whole batch shares a draw. A dependence that is too weak to be found does no harm in a small batch.
+        return _at_most(min(_SHARING_BATCH, _MEMORY / size))
     # A line costs a microsecond or so, and a value a nanosecond. The call should be a tenth of its batch at the most.
     wanted = 1.1e4 * (few.lines + _ENGINE_LINES) / max(more.load / 4, size / 8, few.lines / 2)
     is_loop = few.lines > _LOOP_LINES
@@ -193,5 +198,7 @@ def _by_measure(job: Job) -> Batching:
     if few.calls >= _MOST_CALLS or few.lines >= _MOST_LINES:
         wanted = max(wanted, FIRST_LOOK)
     return _at_most(
-        min(wanted, _MEMORY / size, _LOOP_BATCH if is_loop else LARGEST_BATCH), is_loop=is_loop, holds_gil=is_loop
+        min(wanted, _MEMORY / size, _LOOP_BATCH if is_loop else LARGEST_BATCH),
+        is_loop=is_loop,
+        holds_gil=is_loop,
     )

@@ -294,5 +294,8 @@ def falsify(spec: Spec, options: Options) -> Finding:
         if not (folder / "estimates.parquet").exists():
             take(folder, spec.path)
         written = _write_counterexample(hunt.spec_of(best), written)
-    remove_own(paths.values() if written or not hunt.is_late else ())  # they were against an earlier version
+    outdated = [path for path in paths.values() if path.is_file() and (written or not hunt.is_late)]
+    # They may be against an earlier version of the claim, or this search may only have been less lucky.
+    if not write_own({path.with_name(f"earlier-{path.name}"): path.read_bytes() for path in outdated}):
+        remove_own(outdated)
     return Finding(best, hunt.tried, written, hunt.is_late and not written, unseen, point)

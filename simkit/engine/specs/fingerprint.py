@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import numba
@@ -24,7 +24,29 @@ from simkit.models.model import Model, identity_of
 from simkit.toml import as_list
 
 _PACKAGE = Path(__file__).parents[2]
-_MOST_VALUES = 2**25  # of one array: a larger one is sampled at even steps
+_DATA = tuple(
+    f".{kind}"
+    for kind in [
+        "bin",
+        "csv",
+        "dat",
+        "db",
+        "feather",
+        "gz",
+        "h5",
+        "hdf5",
+        "json",
+        "mat",
+        "npy",
+        "npz",
+        "parquet",
+        "pickle",
+        "pkl",
+        "sqlite",
+        "tsv",
+        "txt",
+    ]
+)
 _DEPTH = 6
 
 
@@ -59,16 +81,32 @@ def _distributions() -> Mapping[str, list[str]]:
     return importlib.metadata.packages_distributions()
 
 
+def _named_files(name: str, module: str) -> Iterator[bytes]:
+    """Code may read a file that it names at any time, and probes would miss an edit of a few of its values."""
+    if not name.lower().endswith(_DATA):
+        return
+    beside = Path(getattr(sys.modules.get(module), "__file__", None) or ".").parent
+    for path in dict.fromkeys([Path(name), beside / name]):
+        with suppress(OSError):
+            if path.is_file():
+                with path.open("rb") as file:
+                    yield hashlib.file_digest(file, "sha256").digest()
+
+
 def _contents(value: Any, module: str, depth: int = _DEPTH) -> Iterator[Any]:
     """Of the data in a value, and of the code that this module defines. Other objects give nothing."""
     parts: Iterable[Any] = ()
     if isinstance(value, np.ndarray) and not value.dtype.hasobject:
-        flat = value.ravel("K")[:: 1 + value.size // _MOST_VALUES]
-        yield from (repr((value.shape, value.dtype)).encode(), np.ascontiguousarray(flat).view(np.uint8))
+        yield from (repr((value.shape, value.dtype)).encode(), np.ascontiguousarray(value.ravel("K")).view(np.uint8))
+    elif isinstance(value, np.ndarray):
+        parts = value.ravel().tolist()
+    elif isinstance(value, str | Path):
+        yield from _named_files(str(value), module)
+        yield repr(value).encode() if isinstance(value, str) else b""
     elif (pd := sys.modules.get("pandas")) and isinstance(value, pd.DataFrame | pd.Series):
         with suppress(TypeError):
             parts = [pd.util.hash_pandas_object(value).to_numpy(), list(map(str, getattr(value, "columns", ())))]
-    elif isinstance(value, int | float | complex | str | bytes | np.generic | Model):
+    elif isinstance(value, int | float | complex | bytes | np.generic | Model):
         yield (identity_of(value) if isinstance(value, Model) else repr(value)).encode()
     elif isinstance(value, list | tuple | dict | set | frozenset):
         parts = sorted(value, key=repr) if isinstance(value, set | frozenset) else value
@@ -79,6 +117,8 @@ def _contents(value: Any, module: str, depth: int = _DEPTH) -> Iterator[Any]:
         parts = value.__code__, value.__defaults__, value.__kwdefaults__
     elif inspect.isclass(value) and value.__module__ == module:
         parts = [entry for name, entry in vars(value).items() if name != "__module__"]
+    elif isinstance(value, SimpleNamespace) or type(value).__module__.startswith((module, "scipy.sparse")):
+        parts = getattr(value, "__dict__", {}).items()
     for part in parts if depth else ():
         yield from _contents(part, module, depth - 1)
 
@@ -127,6 +167,9 @@ def fingerprint(source: TheoremSource, tables: Mapping[str, str], grid: Any) -> 
     if source.path is None:
         pickled, libraries = with_own_code((source.theorem, _objects_in(grid)))
         found.local["the theorem, or an object in its grid"] = _digest([pickled])
+        simulate = source.theorem.simulate
+        names = (each for each in getattr(getattr(simulate, "__code__", None), "co_consts", ()) if type(each) is str)
+        found.local["a data file"] = _digest(file for name in names for file in _named_files(name, simulate.__module__))
         for name in sorted(libraries):
             _add_library(name, found)
         return found

@@ -14,7 +14,7 @@ from simkit.claims.rows import Row
 from simkit.claims.samples import Sample
 from simkit.engine.samplers.ladder import Rungs, rung_of, spaced
 from simkit.errors import require
-from simkit.inference.evidence import UNBROKEN, Evidence
+from simkit.inference.evidence import ASYMPTOTIC, FINITE_SAMPLE, UNBROKEN, Evidence
 from simkit.inference.verdicts import Verdict
 from simkit.models.model import shown_value
 from simkit.tables.curves import descendants
@@ -173,7 +173,14 @@ class BestConstant:
         lower, upper = (end if math.isfinite(end) else None for end in self._bracket(self._overall))
         drifts = [name for name, limits in self._by_value().items() if self._drifts(limits)]
         found = {"claim": hardest.check.name, "constant": self._name, "lower": lower, "upper": upper, "where": place}
-        return found | {"drifts with": ", ".join(drifts)}
+        return found | {"drifts with": ", ".join(drifts), "guarantee": self._guarantee()}
+
+    def _guarantee(self) -> str:
+        """The lower limit rests on the row that fails last, and the upper one on every row."""
+        ends = [(row, limits.holds) for row, limits in self._limits.items() if self._overall.holds < math.inf]
+        ends += [(row, limits.fails) for row, limits in self._limits.items() if limits.fails == self._overall.fails]
+        records = (self._scans[row].record(self._trend * end) for row, end in ends if math.isfinite(end))
+        return ASYMPTOTIC if any(record["guarantee"] == ASYMPTOTIC for record in records) else FINITE_SAMPLE
 
     def illustration(self) -> Illustration:
         """The best value for each value of a parameter."""

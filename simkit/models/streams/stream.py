@@ -30,6 +30,7 @@ class Stream:
     """
 
     is_mapped = False  # whether it reads a table, and so cannot serve a kernel that draws for itself
+    is_metered = False  # whether the call that it serves is being measured
 
     def __init__(self, seed: int | str = 0) -> None:
         entropy = np.frombuffer(hashlib.shake_128(str(seed).encode()).digest(8 * (generator.COUNTER + 4)), np.uint64)
