@@ -120,8 +120,9 @@ def test_saga_keeps_only_the_rows_that_it_meets(d):
 def test_the_gap_measured_on_a_row_averages_to_the_gap(name, d):
     objective, _ = problem(name, d)
     walk, sizes = Scripted(np.arange(objective.n)[:, None]).start(simkit.lms(gamma=STEP), objective)
+    walk.keep(["estimated_mean_gap"])
     list(stops(walk, np.array([1]), "uniform", sizes))
-    assert walk.gap_sums().mean() == pytest.approx(objective.initial_gap, rel=1e-9)
+    assert walk.estimated_gap_sums().mean() == pytest.approx(objective.initial_gap, rel=1e-9)
 
 
 def test_saga_over_all_paths_has_the_exact_second_moment():

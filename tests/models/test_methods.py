@@ -1,5 +1,6 @@
 """What all methods share: averages, checkpoints, divergence, memory and refusals."""
 
+import pickle
 import re
 import tracemalloc
 
@@ -114,6 +115,40 @@ def test_one_reading_alone_is_the_same_and_shows_divergence(name):
     np.testing.assert_array_equal(alone[name], sk.saga().run(LOGISTIC, [0, 3, 20], sk.Stream(), 9)[name])
     diverged = sk.lms(gamma=1e3).run(sk.least_squares(DATA), 500, sk.Stream(), 9, only=name)
     assert not np.isfinite(diverged[name]).any()
+
+
+@pytest.mark.parametrize("method", [sk.sgd(sk.power_steps(1, 0.5), "index"), sk.saga()], ids=str)
+@pytest.mark.parametrize(("n", "d", "replicates"), [(40, 3, 1), (40, 3, 150), (40, 7, 70), (1100, 70, 11)])
+def test_the_mean_gap_on_data_is_that_of_the_points_visited(method, n, d, replicates):
+    objective, t = sk.logistic_regression(sk.cosine_data(n, d), ridge=0.01), np.arange(13)
+    gaps = objective.gap(method.iterates(objective, t, sk.Stream(2), replicates))
+    weights = np.r_[0, np.ones(12)] if method.average == "after" else np.r_[t[1:], 0]
+    found = method.run(objective, t, sk.Stream(2), replicates)["mean_gap"]
+    np.testing.assert_allclose(found[:, -1], weights @ gaps / weights.sum(), rtol=1e-10)
+
+
+@pytest.mark.parametrize("method", [sk.lms(), sk.saga()], ids=str)
+@pytest.mark.parametrize("d", [3, 7])
+def test_asking_for_the_mean_gap_changes_no_run(method, d):
+    objective, streams = sk.least_squares(sk.cosine_data(40, d)), (sk.Stream(), sk.Stream())
+    asked = method.run(objective, [5, 1500], streams[0], 1100, only=["gap", "mean_gap", "estimated_mean_gap"])
+    usual = method.run(objective, [5, 1500], streams[1], 1100)
+    assert streams[0].random() == streams[1].random()
+    assert list(usual) == ["gap", "average_gap", "squared_distance", "mean_gap"]
+    assert usual.deferred == {"mean_gap"}
+    np.testing.assert_array_equal(asked["gap"], usual["gap"])
+    np.testing.assert_array_equal(asked["mean_gap"], pickle.loads(pickle.dumps(usual))["mean_gap"])
+    errors = asked["estimated_mean_gap"] - asked["mean_gap"]
+    assert (abs(errors.mean(axis=0)) < 5 * errors.std(axis=0) / 1100**0.5).all()
+
+
+@pytest.mark.parametrize("method", [sk.lms(), sk.saga()], ids=str)
+def test_jensens_inequality_is_not_refuted_on_data(method):
+    def simulate(stream, replicates, t):
+        return method.run(LOGISTIC, t, stream, replicates)
+
+    theorem = sk.Theorem(simulate=simulate, claims={"jensen": "average_gap <= mean_gap"})
+    sk.run(theorem, grid={"t": [2, 10]}, replicates=500, workers=1).check(support=True)
 
 
 def test_steps_to_reach_inverts_a_power():

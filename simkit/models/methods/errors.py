@@ -2,7 +2,7 @@
 
 import math
 
-from simkit.models.methods.runs import SYMBOLS
+from simkit.models.methods.runs import ESTIMATE, SYMBOLS
 from simkit.models.objectives import Objective, gap_scale
 from simkit.quantities import Quantity, Range
 
@@ -22,9 +22,16 @@ def errors(
     gap: Range | None = None,
     average_gap: Range | None = None,
     mean_gap: Range | None = None,
+    estimated_mean_gap: Range | None = None,
     squared_distance: Range | None = None,
 ) -> dict[str, Quantity]:
     """The `quantities` of a theorem about a method: each error with its scale and symbol, and any range given here."""
-    gaps = {"gap": gap, "average_gap": average_gap, "mean_gap": mean_gap, "best_gap": None}
+    gaps = {
+        "gap": gap,
+        "average_gap": average_gap,
+        "mean_gap": mean_gap,
+        ESTIMATE: estimated_mean_gap,
+        "best_gap": None,
+    }
     declared = {name: Quantity(within, gap_scale, SYMBOLS[name]) for name, within in gaps.items()}
     return declared | {"squared_distance": Quantity(squared_distance, _squared_scale, SYMBOLS["squared_distance"])}

@@ -1,6 +1,7 @@
 """Runs that the SIMD kernels take."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import numpy as np
 from simkit.kernels.compile import Floats, Integers, Words, aligned
 from simkit.kernels.methods import row_steps, separable
 from simkit.kernels.methods.row_steps import BUNDLE, DRIFT, NARROW, POINT, SUM
+from simkit.kernels.sampling.draws import integers
 from simkit.kernels.sampling.generator import LANES
 from simkit.kernels.simd.vector_sums import WIDTH
-from simkit.models.methods.runs import STRETCH, Runs, StackRuns
+from simkit.models.methods.runs import ESTIMATE, STRETCH, Runs, StackRuns
 from simkit.models.methods.steps import Sizes
 from simkit.models.objectives import FiniteSum, Objective, Separable
 from simkit.models.objectives.finite_sums import padded
@@ -19,6 +21,7 @@ from simkit.models.streams.stream import Stream
 _WIDEST_UNROLLED = 32
 _NUMBERS_IN_A_CALL = 2**30
 _CACHED_SLOPES = 2**16
+_ROWS_DRAWN_AHEAD = 2**20
 _CACHED_COORDINATES = 1000  # of all lanes: their points, sums and rows then stay in the first-level cache
 
 
@@ -59,8 +62,9 @@ class SeparableRuns(Runs):
 
 
 class RowRuns(Runs):
-    """SGD on a finite sum. Each gap in `gap_sums` is measured on the row drawn, which is unbiased and costs O(d)."""
+    """SGD on a finite sum. A true gap reads every row, so none is kept unless asked for; an estimate reads one."""
 
+    keeps_gaps = keeps_estimates = False
     _depth, _table, _keys = 2, np.empty((0, 0)), np.empty((0, 0), np.int32)
 
     def __init__(self, objective: FiniteSum, sizes: Sizes, stream: Stream, replicates: int) -> None:
@@ -79,7 +83,7 @@ class RowRuns(Runs):
         scratch = padded(np.zeros((6, NARROW * lanes)))
         self._work = *scratch[:5, :lanes], scratch[5]
         self._fixed = (0,) * self._width if d <= _WIDEST_UNROLLED else ()
-        self._gap_sums = np.zeros(self._runs)
+        self._gap_sums, self._estimates = np.zeros(replicates), np.zeros(self._runs)
         self.longest = _stretch(self._state.size, STRETCH // lanes)
 
     def _read(self, layer: int) -> Floats:
@@ -99,15 +103,51 @@ class RowRuns(Runs):
         return self._read(SUM)
 
     def gap_sums(self) -> Floats:
-        return self._gap_sums[: self._replicates]
+        return self._gap_sums
+
+    def estimated_gap_sums(self) -> Floats:
+        return self._estimates[: self._replicates]
+
+    def keep(self, names: Sequence[str]) -> None:
+        self.keeps_gaps, self.keeps_estimates = "mean_gap" in names, ESTIMATE in names
 
     def _draws(self, steps: int) -> tuple[Words, Integers]:
         return self._stream.state, aligned(steps * self._lanes, np.int64)
 
     def advance(self, numbers: Floats, weights: Floats) -> None:
-        runs = self._state, self._gap_sums[: None if self.keeps_gaps else 0], self._table, self._keys
-        terms, schedule = tuple(self._objective.terms), (self._sizes(numbers), weights)
-        self._step(terms, runs, self._draws(numbers.size), self._work, schedule, self._fixed)
+        terms, sizes = tuple(self._objective.terms), self._sizes(numbers)
+        if not self.keeps_gaps:
+            runs, draws = self._between(0, self._runs), self._draws(numbers.size)
+            self._step(terms, runs, draws, self._work, (sizes, weights), self._fixed)
+            return
+        count = self._lanes * max(1, _ROWS_DRAWN_AHEAD // (self._lanes * numbers.size))
+        for first in range(0, self._runs, count):
+            self._advance_with_gaps(first, min(first + count, self._runs), sizes, weights)
+
+    def _between(self, first: int, last: int) -> tuple[Any, ...]:
+        """These runs, as the kernels take them."""
+        each, estimates = self._width * self._depth, self._estimates[first : last if self.keeps_estimates else 0]
+        return self._state[first * each : last * each], estimates, self._table[first:last], self._keys[first:last]
+
+    def _advance_with_gaps(self, first: int, last: int, sizes: Floats, weights: Floats) -> None:
+        """One step at a time, to see each point. The rows are those that the kernel would have drawn for itself."""
+        f, lanes, count = self._objective, self._lanes, last - first
+        rows = np.empty((sizes.size, count), np.int64)
+        for group in range(0, count, lanes):
+            generator, drawn = self._draws(sizes.size)
+            integers(generator, drawn, 0, f.n)
+            rows[:, group : group + lanes] = drawn.reshape(-1, lanes)
+        terms, runs, no_generator = tuple(f.terms), self._between(first, last), np.empty(0, np.uint64)
+        together = self._runs // self._layers.shape[1]
+        points, gap_sums = self._layers[POINT, first // together : last // together], self._gap_sums[first:last]
+        visited = np.empty((max(1, STRETCH // points.size), *points.shape))
+        for begin in range(0, sizes.size, len(visited)):
+            end = min(begin + len(visited), sizes.size)
+            for s in range(begin, end):
+                visited[s - begin], schedule = points, (sizes[s : s + 1], weights[s : s + 1])
+                self._step(terms, runs, (no_generator, rows[s]), self._work, schedule, self._fixed)
+            stack = visited[: end - begin].reshape(end - begin, count, -1)[:, : gap_sums.size, : f.d]
+            gap_sums += weights[begin:end] @ f.gap(stack)
 
     def _step(self, *arguments: Any) -> None:
         row_steps.sgd_steps(*arguments)
@@ -159,7 +199,7 @@ class EpochRuns(StackRuns):
 
     def __init__(self, objective: Objective, inner: TableRuns, length: int) -> None:
         super().__init__(objective, inner.points().copy())
-        self._inner, self._length, inner.keeps_gaps = inner, length, False
+        self._inner, self._length = inner, length
 
     def _visit(self, numbers: Floats, visited: Floats) -> None:
         for index, number in enumerate(numbers.astype(int).tolist()):

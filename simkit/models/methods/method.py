@@ -10,14 +10,17 @@ from numpy.typing import ArrayLike
 from simkit.errors import require
 from simkit.kernels.compile import Floats
 from simkit.models.methods.runs import (
+    ESTIMATE,
     Average,
     Names,
     Record,
+    Report,
     RuleRuns,
     Runs,
     Update,
     checkpoints,
     errors_at,
+    listed,
     stacked,
     stops,
 )
@@ -47,17 +50,39 @@ class Method(Model, ABC):
         replicates: int | None = None,
         *,
         only: Names = None,
-    ) -> Record:
+    ) -> Report:
         """Gaps after t steps, with an axis for the replicates if they are given, then one for t if it is a list.
 
         `gap` and `squared_distance` are those of the last iterate, and `average_gap` that of the average.
         `mean_gap` is the same average of the gaps, and `best_gap`, which random methods lack, the least of them.
-        `only` names those that are wanted, which saves the time of the others.
+        `only` names those that are wanted, which saves the time of the others. It may also name `estimated_mean_gap`,
+        which has the mean of `mean_gap` but not its law: SGD and SAGA on data measure each gap on the row drawn.
         """
         require(stream is not None or not self.is_random, f"{self} is random, so it needs a stream")
         require(replicates is None or replicates >= 1, "replicates must be at least 1")
-        counts, stream, found = checkpoints(t), stream or Stream(), []
+        stream = stream or Stream()
         stream.fits(replicates or 1, self.batch(objective, t, only=only))
+        if only is not None or not self.steps_by_rows(objective):
+            return Report(self._errors(objective, t, stream, replicates, only))
+        # Each gap costs as much as n steps, so the same runs are taken again for them, if they are ever wanted.
+        first_state, counts = stream.state.copy(), np.array(t)
+
+        def mean_gap() -> Floats:
+            again = Stream()
+            again.state[:] = first_state
+            return self._errors(objective, counts, again, replicates, "mean_gap")["mean_gap"]
+
+        others = self._errors(objective, t, stream, replicates, ["gap", "average_gap", "squared_distance"])
+        return Report(others, mean_gap=mean_gap)
+
+    def steps_by_rows(self, objective: Objective) -> bool:
+        """Whether a step is compiled, and reads one random row of data."""
+        return False
+
+    def _errors(
+        self, objective: Objective, t: ArrayLike, stream: Stream, replicates: int | None, only: Names
+    ) -> Record:
+        counts, found = checkpoints(t), []
         for part in np.split(counts, counts.size if self.steps.uses_horizon else 1):
             sizes = self.steps.sizes(objective, int(part[-1]))
             runs = self.start(objective, sizes, stream, replicates or 1)
@@ -85,8 +110,9 @@ class Method(Model, ABC):
         counts = checkpoints(t)
         steps = counts.sum() if self.steps.uses_horizon else counts[-1]
         rows = min(objective.n, objective.d) if objective.is_quadratic else objective.n  # that a gap is worked out from
-        rows = 1 if only in ("squared_distance", "mean_gap") else rows
-        work = steps * (objective.d + 16) + counts.size * (rows * (objective.d + 16) / 4 + 64)
+        rows = 1 if only in ("squared_distance", ESTIMATE) else rows
+        gaps = counts.size + (steps if self.steps_by_rows(objective) and "mean_gap" in listed(only or ()) else 0)
+        work = steps * (objective.d + 16) + gaps * (rows * (objective.d + 16) / 4 + 64)
         least = 64 if rows == 1 or (objective.d <= 256 and rows <= 2**14) else 32 if rows * objective.d <= 2**22 else 4
         return int(np.clip(2**28 // (work + 1), least, min(2**14, max(4, 2**19 // (objective.d + counts.size)))))
 

@@ -1,6 +1,7 @@
 """Take runs forward in stretches of bounded length, and read their gaps at checkpoints."""
 
 from abc import ABC, abstractmethod
+from collections import UserDict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, Literal
@@ -21,16 +22,37 @@ Update = Callable[[Floats, int], Floats]  # from x_(s-1) and s to x_s
 Record = dict[str, Floats]
 Names = str | Sequence[str] | None
 _ERRORS = ("gap", "average_gap", "squared_distance", "mean_gap", "best_gap")
+ESTIMATE = "estimated_mean_gap"  # reported only if it is asked for
 
 SYMBOLS = {
     "gap": r"F(x_t) - F^*",
     "average_gap": r"F(\bar x_t) - F^*",
     "mean_gap": r"\sum w_s F(x_s) - F^*",
+    ESTIMATE: r"\sum w_s F(x_s) - F^*",
     "best_gap": r"\min_{s < t} F(x_s) - F^*",
     "squared_distance": r"\|x_t - x^*\|^2",
     "gamma": r"\gamma",
     "kappa": r"\kappa",
 }
+
+
+class Report(UserDict[str, Any]):
+    """Errors by name. One that is given as a function is worked out when it is first read."""
+
+    def __getitem__(self, name: str) -> Floats:
+        if callable(self.data[name]):
+            self.data[name] = self.data[name]()
+        return self.data[name]  # type: ignore[no-any-return]
+
+    @property
+    def deferred(self) -> set[str]:
+        return {name for name, values in self.data.items() if callable(values)}
+
+    def __repr__(self) -> str:
+        return repr(self.data | dict.fromkeys(self.deferred, ...))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
 
 class Runs(ABC):
@@ -48,6 +70,14 @@ class Runs(ABC):
 
     @abstractmethod
     def gap_sums(self) -> Floats: ...
+
+    def estimated_gap_sums(self) -> Floats:
+        """Right in the mean, and perhaps cheaper."""
+        return self.gap_sums()
+
+    def keep(self, names: Sequence[str]) -> None:
+        """From now on, keep what these errors need."""
+        self.keeps_gaps = not {"mean_gap", ESTIMATE, "best_gap"}.isdisjoint(names)
 
     @abstractmethod
     def advance(self, numbers: Floats, weights: Floats) -> None:
@@ -121,8 +151,9 @@ def _errors_now(objective: Objective, runs: Runs, weight: float, average: Averag
         if name == "average_gap":
             sums = runs.point_sums()
             return objective.gap((sums + points - objective.start if after else sums) / weight)
-        if name == "mean_gap":
-            return (runs.gap_sums() + (gap() - objective.initial_gap if after else 0)) / weight
+        if name in ("mean_gap", ESTIMATE):
+            sums = runs.estimated_gap_sums() if name == ESTIMATE else runs.gap_sums()
+            return (sums + (gap() - objective.initial_gap if after else 0)) / weight
         return runs.best_gaps
 
     errors = {name: np.array(read(name)) for name in names}
@@ -146,13 +177,17 @@ def stops(runs: Runs, t: Integers, average: Average, sizes: Sizes) -> Iterator[f
         yield weight
 
 
+def listed(only: str | Sequence[str]) -> Sequence[str]:
+    return [only] if isinstance(only, str) else only
+
+
 def errors_at(
     objective: Objective, runs: Runs, t: Integers, average: Average, sizes: Sizes, only: Names = None
 ) -> list[Record]:
     offered = [name for name in _ERRORS if name != "best_gap" or runs.best_gaps is not None]
-    names = offered if only is None else [only] if isinstance(only, str) else only
-    require(names and set(names) <= set(offered), f"only must name some of {', '.join(offered)}")
-    runs.keeps_gaps = "mean_gap" in names or "best_gap" in names
+    names = offered if only is None else listed(only)
+    require(names and set(names) <= {*offered, ESTIMATE}, f"only must name some of {', '.join(offered)}, {ESTIMATE}")
+    runs.keep(names)
     with np.errstate(over="ignore", invalid="ignore"):  # divergence shows as an infinite or NaN gap
         return [_errors_now(objective, runs, weight, average, names) for weight in stops(runs, t, average, sizes)]
 

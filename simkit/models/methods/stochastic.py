@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import partial
+from typing import TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,8 +28,11 @@ _WIDEST_IN_LANES = 2**13  # coordinates: a full set of lanes of wider points wou
 class SGD(Projected):
     is_random = True
 
+    def steps_by_rows(self, objective: Objective) -> TypeGuard[FiniteSum]:
+        return isinstance(objective, FiniteSum) and not objective.has_own_oracle
+
     def start(self, objective: Objective, sizes: Sizes, stream: Stream, replicates: int) -> Runs:
-        if isinstance(objective, FiniteSum) and not objective.has_own_oracle:
+        if self.steps_by_rows(objective):
             return RowRuns(objective, sizes, stream, replicates)
         if isinstance(objective, Separable) and not objective.has_own_oracle and objective.d <= _WIDEST_IN_LANES:
             return SeparableRuns(objective, sizes, stream, replicates)
@@ -82,6 +86,9 @@ class _Tabled(Method):
 
 
 class SAGA(_Tabled):
+    def steps_by_rows(self, objective: Objective) -> bool:
+        return True
+
     def _places(self, objective: Objective, t: int) -> int:
         return table_size(objective, t)
 

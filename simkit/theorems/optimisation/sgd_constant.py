@@ -5,8 +5,8 @@ D = |x_0 - x*|. Take the data set as the population, and each row drawn is a fre
 has an excess risk of at most GRD/√t, for a G-Lipschitz loss and rows no longer than R.
 
 On an absolute value whose oracle answers ±B, the mean gap all but attains the bound. The radius that holds with high
-probability adds Azuma's inequality to it, and is loose: it is passed only where δ is near 1, so the spec also sets it
-beside the quantile.
+probability adds Azuma's inequality to it, and is loose, because it takes every iterate to be W from the minimiser. It
+is passed only where δ is near 1, and then less than half of the time, so the spec also sets it beside the quantile.
 """
 
 import math
@@ -34,7 +34,8 @@ AZUMA = "After Cesa-Bianchi, Conconi and Gentile (2004)"
 
 
 def simulate(stream: Stream, replicates: int, objective: Objective, t: Vector) -> Quantities:
-    return METHOD.run(objective, t, stream, replicates, only=["average_gap", "mean_gap"])
+    for_tails = ["mean_gap"] if objective.diameter < math.inf else []
+    return METHOD.run(objective, t, stream, replicates, only=["average_gap", "estimated_mean_gap", *for_tails])
 
 
 def bound(objective: Objective, t: Count) -> float:
@@ -45,16 +46,21 @@ def radius(objective: Objective, t: Count, delta: float) -> float:
     return bound(objective, t) + objective.B * objective.diameter * math.sqrt(2 * math.log(1 / delta) / t)
 
 
+RANGE = METHOD.range_under(bound)
+
+
 theorem = Theorem(
     title="SGD with a constant step",
     simulate=simulate,
     along="t",
-    quantities=errors(mean_gap=METHOD.range_under(bound), average_gap=METHOD.range_under(bound)),
-    symbols={"mean_gap": MEAN_GAP},
+    quantities=errors(mean_gap=RANGE, estimated_mean_gap=RANGE, average_gap=RANGE),
+    symbols={"mean_gap": MEAN_GAP, "estimated_mean_gap": MEAN_GAP},
     assumes=LIPSCHITZ,
     source="Shalev-Shwartz and Ben-David (2014), Theorem 14.8",
     claims={
-        "sgd-constant": Mean("mean_gap", bound=bound, statement=rf"\mathbb{{E}} {MEAN_GAP} \leq DB / \sqrt{{t}}"),
+        "sgd-constant": Mean(
+            "estimated_mean_gap", bound=bound, statement=rf"\mathbb{{E}} {MEAN_GAP} \leq DB / \sqrt{{t}}"
+        ),
         "sgd-constant.rate": Rate(
             "average_gap", over="t", order=bound, window=(30, math.inf), statement=GAP + r" = O(1 / \sqrt{t})"
         ),

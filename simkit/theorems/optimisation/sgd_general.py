@@ -13,7 +13,7 @@ GAP = r"\mathbb{E} \sum w_s F(x_s) - F^*"
 
 
 def simulate(stream: Stream, replicates: int, objective: Objective, steps: Steps, t: Vector) -> Quantities:
-    return sgd(steps, "step").run(objective, t, stream, replicates, only="mean_gap")
+    return sgd(steps, "step").run(objective, t, stream, replicates, only="estimated_mean_gap")
 
 
 def bound(objective: Objective, steps: Steps, t: Count) -> float:
@@ -28,12 +28,12 @@ theorem = Theorem(
     title="SGD with any steps",
     simulate=simulate,
     along="t",
-    quantities=errors(mean_gap=gap_range),
+    quantities=errors(estimated_mean_gap=gap_range),
     assumes=LIPSCHITZ,
     source="Nemirovski, Juditsky, Lan and Shapiro (2009)",
     claims={
         "sgd-general": Mean(
-            "mean_gap", bound=bound, statement=GAP + r" \leq (D^2 + B^2 \sum \gamma_s^2) / (2 \sum \gamma_s)"
+            "estimated_mean_gap", bound=bound, statement=GAP + r" \leq (D^2 + B^2 \sum \gamma_s^2) / (2 \sum \gamma_s)"
         ),
     },
 )

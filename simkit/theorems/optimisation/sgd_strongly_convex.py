@@ -6,7 +6,7 @@ bounds the whole gradient, L the curvature, and H_t = 1 + 1/2 + ... + 1/t.
 The logarithm is real on a kink that reflects the noise. The start must lie within B/μ of the origin, since it is part
 of the average. From the edge of that ball the first two bounds are sharp for a step or two; later they are loose by a
 factor of 3 to 5. On a smooth function the last iterate needs no logarithm, but its bound does need the size of the
-noise. Pure noise reaches half of it.
+noise. Pure noise reaches half of it, and on a short interval, where M is little more than the noise, nearly all.
 """
 
 import math
@@ -24,7 +24,8 @@ RAKHLIN = "After Rakhlin, Shamir and Sridharan (2012)"
 
 
 def simulate(stream: Stream, replicates: int, objective: Objective, t: Vector) -> Quantities:
-    return METHOD.run(objective, t, stream, replicates)
+    wanted = "gap", "average_gap", "squared_distance", "estimated_mean_gap"
+    return METHOD.run(objective, t, stream, replicates, only=wanted)
 
 
 def harmonic(t: int) -> float:
@@ -67,13 +68,13 @@ theorem = Theorem(
     quantities=errors(
         gap=METHOD.range_under(last_bound),
         average_gap=METHOD.range_under(bound),
-        mean_gap=METHOD.range_under(bound),
+        estimated_mean_gap=METHOD.range_under(bound),
         squared_distance=distance_range,
     ),
     source="Shalev-Shwartz and Ben-David (2014), Theorem 14.11",
     claims={
         "sgd-strongly-convex": Mean(
-            "mean_gap",
+            "estimated_mean_gap",
             bound=bound,
             exact=lambda objective, t: on_pure_noise(objective, harmonic(t - 1) / t),
             assumes=INSIDE,

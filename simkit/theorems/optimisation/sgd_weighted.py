@@ -15,7 +15,7 @@ GAP = r"w_s \propto s + 1: \ \mathbb{E} \sum w_s F(x_s) - F^*"
 
 
 def simulate(stream: Stream, replicates: int, objective: Objective, t: Vector) -> Quantities:
-    return METHOD.run(objective, t, stream, replicates, only="mean_gap")
+    return METHOD.run(objective, t, stream, replicates, only="estimated_mean_gap")
 
 
 def bound(objective: Objective, t: Count) -> float:
@@ -26,13 +26,15 @@ theorem = Theorem(
     title="SGD with a weighted average",
     simulate=simulate,
     along="t",
-    quantities=errors(mean_gap=METHOD.range_under(bound)),
+    quantities=errors(estimated_mean_gap=METHOD.range_under(bound)),
     assumes=BOUNDED_ORACLE,
     source="Lacoste-Julien, Schmidt and Bach (2012)",
     claims={
-        "sgd-strongly-convex-weighted": Mean("mean_gap", bound=bound, statement=GAP + r" \leq 2 M^2 / (\mu (t + 1))"),
+        "sgd-strongly-convex-weighted": Mean(
+            "estimated_mean_gap", bound=bound, statement=GAP + r" \leq 2 M^2 / (\mu (t + 1))"
+        ),
         "sgd-strongly-convex-weighted.rate": Rate(
-            "mean_gap", over="t", order=lambda t: 1 / t, window=(30, math.inf), statement=GAP + " = O(1 / t)"
+            "estimated_mean_gap", over="t", order=lambda t: 1 / t, window=(30, math.inf), statement=GAP + " = O(1 / t)"
         ),
     },
 )

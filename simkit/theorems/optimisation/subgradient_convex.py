@@ -15,7 +15,7 @@ from simkit.models.objectives import LIPSCHITZ, Objective
 def simulate(objective: Objective, t: Vector) -> Quantities:
     decaying = subgradient_method(decaying_steps(), "step").run(objective, t)
     constant = subgradient_method(horizon_steps()).run(objective, t)
-    return constant | {f"decaying_{name}": gaps for name, gaps in decaying.items()}
+    return dict(constant) | {f"decaying_{name}": gaps for name, gaps in decaying.items()}
 
 
 def constant_bound(objective: Objective, t: Count) -> float:
