@@ -49,7 +49,7 @@ class Separable(Objective):
 
     @property
     def is_pure_noise(self) -> bool:
-        return self.is_quadratic and self.ridge > 0 and self.D == 0
+        return self.is_quadratic and self.ridge > 0 and self.D == 0 and self.radius == math.inf
 
     def value(self, x: Floats) -> Floats:
         out = np.empty(np.shape(x)[:-1])
@@ -110,9 +110,9 @@ def noisy_abs(slope: Probability, *, start: Finite = 1.0, radius: float = math.i
 
 
 @constructor
-def pure_noise(noise: Positive = 1.0, *, ridge: Positive = 1.0) -> Separable:
-    """ridge x²/2 from a start at its minimiser, with an oracle that adds ±noise."""
-    return Separable(ridge, 0, noise=noise)
+def pure_noise(noise: Positive = 1.0, *, ridge: Positive = 1.0, radius: float = math.inf) -> Separable:
+    """ridge x²/2 on [-radius, radius], from a start at its minimiser, with an oracle that adds ±noise."""
+    return Separable(ridge, 0, noise=noise, radius=radius)
 
 
 @constructor

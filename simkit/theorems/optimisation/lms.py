@@ -9,7 +9,8 @@ The error is the squared distance from the average to the minimiser in the norm 
 is no noise, and the variance when the start is the minimiser. Sampling the features is itself a source of noise, which
 the bounds for additive noise leave out: it adds a term to the bias, and multiplies the variance by up to 2/c. Without
 the average, the error settles at a floor in proportion to the step. That floor bounds the average's error too, but
-loosely: the average never comes to much more than a third of it.
+loosely, since averaging starts to cancel the noise before the floor is reached: with a small step the average comes to
+0.38 of it, and no instance here does better.
 """
 
 import math

@@ -6,8 +6,9 @@ it is, attains the cell's rate. `sufficient.CELL` sets the steps of the cell's o
 asks for. `conditioning.METHOD` is the exponent of the steps in the condition number. A deterministic step costs a full
 gradient, and any other the gradient of one row.
 
-The two geometric rates come out faster than claimed, since the constants in their exponents are loose. So are the
-numbers of steps for finite sums, and those for smooth stochastic problems, which give away a factor of 2 or more.
+The two geometric rates come out faster than claimed, since the constants in their exponents are loose. Whether the
+numbers of steps for finite sums can be needed is not known here: the best instances need about a sixth of them in the
+convex case, and a third in the strongly convex one. In each other cell, some instance needs more than half of them.
 """
 
 import math

@@ -2,8 +2,8 @@
 
 A step moves against f_i'(x) - z_i + mean(z) for a random one of n rows, where z_i is the last gradient seen of row i.
 Its size is 1/(3R²), where R² bounds each row's curvature. The average is that of x_1, ..., x_t, and D = |x_0 - x*|. The
-exponent shows on a spectrum that spreads over many scales. The theorem's constants are loose: no instance here comes
-within a factor of 10.
+exponent shows on a spectrum that spreads over many scales. Whether the constants can be attained is not known here:
+the best instance, a rounded absolute value, reaches 0.18 of the bound.
 """
 
 import math

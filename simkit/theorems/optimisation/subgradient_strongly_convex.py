@@ -1,9 +1,10 @@
 """The projected subgradient method on a strongly convex function: with weights 1, ..., t, the gap is of order 1/t.
 
 Step s projects x_(s-1) - 2g_s/(μ(s + 1)), for a subgradient g_s. M bounds the subgradients on the set that is projected
-on, which must be bounded. On the absolute value with a ridge, the mean of the gaps nearly attains the bound, and the
-gap at the average reaches half. The bound is false for the last iterate, which on a staircase after Harvey, Liaw,
-Plan and Randhawa (2019) is worse by a factor that grows like log t.
+on, which must be bounded. On the absolute value with a ridge, the mean of the gaps nearly attains the bound. The gap at
+the average reaches half of it on a quadratic at t = 1, where strong convexity allows no more; no instance here does
+better at a later t. The bound is false for the last iterate, which on a staircase after Harvey, Liaw, Plan and
+Randhawa (2019) is worse by a factor that grows like log t.
 """
 
 import math

@@ -2,8 +2,9 @@
 
 An epoch starts at a point y, takes the full gradient there, and then steps against f_i'(x) - f_i'(y) + F'(y) for random
 rows i. It takes 20R²/μ steps of size 1/(10R²), or `inner` of them, and ends at their average. R² bounds the curvature
-of each row, and F is μ-strongly convex. The theorem's factor is loose: the slowest direction of a quadratic shrinks by
-about 0.19. But an epoch must be long enough: one pass over the n rows will not do.
+of each row, and F is μ-strongly convex. Whether the factor 0.9 can be attained is not known here: the best instance,
+the slowest direction of a quadratic, has a factor of 0.19. But an epoch must be long enough: one pass over the n rows
+will not do.
 """
 
 import math

@@ -3,7 +3,8 @@
 F is the mean of n terms f_i. SGD follows f_i'(x) for a random row, and SAGA follows v_i = f_i'(x) - z_i + mean(z),
 where the table holds z_i = f_i'(y_i). The averages are exact, over all rows. The point x, and each point y_i, lie at
 the given distance r from the minimiser. As r shrinks SAGA's variance vanishes, and SGD's does not. The bound on that
-variance is the triangle inequality's, and is loose: random points reach about a quarter of it.
+variance is the triangle inequality's, and is loose: the differences f_i'(x) - z_i all lie in one ball of radius
+(3√3/4) R²r, so the variance is at most 27/64 of the bound. Two rows 120 degrees apart reach that.
 """
 
 import numpy as np
