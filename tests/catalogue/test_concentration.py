@@ -122,6 +122,7 @@ def test_five_bounds_lie_over_one_tail_in_their_known_order():
     winners = bounds.drop(columns="normal-approximation").idxmin(axis=1)
     assert set(winners["bernoulli(0.5)"]) == set(winners["bernoulli(0.02)"]) == {"chernoff-kl"}
     assert set(winners["uniform(0, 1)"]) == {"bennett"}
+    assert (bounds.loc["bernoulli(0.3)"].drop(columns="normal-approximation").min() < 2 * 0.3).all()
 
 
 @each_reference("mcdiarmid", quantity="P(")

@@ -109,6 +109,13 @@ def test_the_affine_hinge_minimiser_points_along_the_mean():
     assert row.estimate == pytest.approx(plain, abs=5 * row.stderr)
 
 
+def test_a_sample_without_the_rare_example_errs_by_the_width_of_the_ball():
+    ball = "l2_ball(examples([[1], [-0.02], [-0.02], [-0.02], [-0.02]], [1, 1, 1, 1, 1]), hinge_loss(), 1)"
+    row = row_of("linear-erm", "linear-estimation-error", 10_000, hypotheses=ball, n=2)
+    slope, missed = 0.2 - 0.8 * 0.02, 0.8**2
+    assert row.estimate == pytest.approx(2 * slope * missed, abs=5 * row.stderr)
+
+
 def test_stability_reaches_half_its_bound():
     grid = {"data": "examples([[1], [1]], [-1, 1])", "loss": "hinge_loss()", "penalty": 2, "n": 3}
     row = row_of("regularised-erm-stability", "regularised-erm-stability.gap", 10_000, **grid)

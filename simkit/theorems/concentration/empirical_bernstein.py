@@ -2,7 +2,8 @@
 
 Its first term is the central limit theorem's with a larger constant, so it is nearest to tight for large n. The second
 guards against a sample whose variance is small by luck, as when a rare event has not yet been seen. The level is
-known to be loose: even for large n and δ near 1, the interval misses only 12% of the time.
+known to be loose: with δ near 1 the interval misses only 12% of the time for large n, and 19% of the time for a coin
+whose mean is just above the second term.
 """
 
 from typing import Any

@@ -1,9 +1,9 @@
 """The median of k means of m draws each: an exponential tail from nothing but a finite variance σ².
 
 Each block misses by more than 2σ/√m with probability at most 1/4, and the median misses only if half of them do. The
-bound is known to be loose: it is 0.88 for one block, and a coin with heads just under one time in five comes nearest to
-it for many. The mean of all the draws is sure only of Chebyshev's 1/(4k), and rare spikes or a heavy tail keep it far
-above the median's bound.
+bound is known to be loose: for one block it is 0.88 where the worst case is 1/4, and for many a coin with heads just
+under one time in five comes nearest to it. The mean of all the draws is sure only of Chebyshev's 1/(4k), and rare
+spikes or a heavy tail keep it far above the median's bound.
 """
 
 from typing import Annotated

@@ -2,7 +2,8 @@
 
 The points are orthonormal, so their images are the map's columns, whatever the dimension that they come from. The
 distortion is the largest relative change of a squared distance. The bound on its quantile is nearly attained; that on
-the probability joins a Chernoff bound to a union bound, and is known to be loose.
+the probability joins a Chernoff bound to a union bound, and is known to be loose: wherever it is below 1, the best
+instance here, one pair with a large k, reaches under a quarter of it.
 """
 
 import numpy as np

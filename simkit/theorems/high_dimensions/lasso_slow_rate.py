@@ -2,7 +2,7 @@
 
 The Lasso minimises ‖y - Xθ‖²/2n + λ‖θ‖₁, and the noise is standard Gaussian. Features i and j have correlation
 ρ^|i - j|, and θ* has one entry, `size`, that is not zero. The usual constant 4 is loose: the optimality conditions give
-2, which is approached when θ* is just small enough for the noise and the penalty to hide it.
+2, which is approached when δ is small and θ* is just small enough for the noise and the penalty to hide it.
 """
 
 from typing import Annotated

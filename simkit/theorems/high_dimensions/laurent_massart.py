@@ -8,7 +8,7 @@ from simkit import Count, Quantities, Quantity, Stream, Theorem
 
 
 def simulate(stream: Stream, replicates: int, d: Count) -> Quantities:
-    return {"squares": (stream.standard_normal((replicates, d)) ** 2).sum(axis=1)}
+    return {"squares": stream.chisquare(d, replicates)}
 
 
 theorem = Theorem(

@@ -1,7 +1,8 @@
 """The singular values of an n by d standard Gaussian matrix lie between about √n - √d and √n + √d.
 
 The bounds on the means become equalities, in ratio, as the matrix grows. Those on the tails are known to be loose: they
-allow for fluctuations of order 1, and the true ones shrink like d^(-1/6) about a point inside the interval.
+allow for fluctuations of order 1, and the true ones shrink like d^(-1/6) about a point inside the interval. The best
+instances here, with t near 0, reach about a tenth of them.
 """
 
 import numpy as np

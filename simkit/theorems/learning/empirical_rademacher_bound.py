@@ -3,8 +3,8 @@
 It uses the empirical Rademacher complexity, which averages over the signs with the data held fixed. All subsets of far
 more points than there are examples show that its factor 2 cannot be lowered.
 
-The chance of failure is far below δ on every instance here: the proof pays for two deviations at once, each at its
-worst. One fair coin, which has no complexity to estimate, comes nearest.
+The level is loose on every instance here, because the proof pays for two deviations at once, each at its worst. One
+coin, which has no complexity to estimate, comes nearest, and fails about once in 2,000 samples with δ near 1.
 """
 
 import numpy as np

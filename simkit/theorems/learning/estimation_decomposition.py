@@ -2,7 +2,7 @@
 
 The minimiser can look better than the best hypothesis only by as much as the sample flatters one and slights the other.
 The sum is attained by two opposite coins on a tied sample. The two deviations differ in law, so neither can stand in
-for the other, and the minimiser's training gap is at most zero rather than zero.
+for the other. The minimiser's training gap is often below zero: the proof may drop it, but not because it vanishes.
 """
 
 from simkit import Count, Inequality, Positive, Quantities, Quantity, Stream, Theorem
@@ -51,13 +51,12 @@ theorem = Theorem(
         "estimation-decomposition.two-sided": Inequality(
             "estimation_error <= 2 * max(optimism, pessimism)", source="Shalev-Shwartz and Ben-David (2014), Lemma 4.2"
         ),
-        "estimation-decomposition.training-gap": "training_gap <= 0",
         "estimation-decomposition.tail": "E(errs) <= E(flatters) + E(slights)",
         "wrong-one-sided-symmetry": Inequality(
             "E(errs) <= 2 * E(slights)", expect="violated", corrected_by="estimation-decomposition.tail"
         ),
         "wrong-optimisation-gap-zero": Inequality(
-            "training_gap == 0", expect="violated", corrected_by="estimation-decomposition.training-gap"
+            "training_gap == 0", expect="violated", corrected_by="estimation-decomposition"
         ),
     },
 )

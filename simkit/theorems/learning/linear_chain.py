@@ -2,7 +2,10 @@
 
 The estimation error is at most the uniform deviation, which is at most twice the Rademacher complexity of the losses,
 which is at most 2G times that of the predictors, which is at most 2GBD/√n. The last four fall like n^(-1/2), a constant
-factor apart. The first link loses most, since the error of a minimiser on one problem falls faster.
+factor apart. The first link loses most as n grows, since the error of a minimiser on one problem falls faster.
+
+When the only example that matters is rare, the error comes near every link but the last. Whether it can come near the
+closed form is not known here: it reaches about 0.4 of it, and in `memorising-predictors` nearly half.
 """
 
 import numpy as np

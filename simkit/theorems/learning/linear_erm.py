@@ -4,7 +4,8 @@ Half of that is enough, and neither depends on the dimension. Adding the cost of
 the best linear predictor θ*, which is attained as n grows by the absolute loss on one example. The minimiser is
 computed with a certified gap, and B² = E‖φ‖₂². The rate 1/√n is a worst case: on one problem the error falls faster.
 
-So the constant 4 is loose by at least 2. The nearest instance in the catalogue, in `memorising-predictors`, reaches 1.
+So the constant 4 is loose by at least 2. Whether 2 is needed is not known here: a rare example that the sample may miss
+reaches 0.8, and `memorising-predictors` nearly 1.
 """
 
 from simkit import Count, Mean, Quantities, Quantity, Stream, Theorem

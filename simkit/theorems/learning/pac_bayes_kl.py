@@ -4,8 +4,8 @@ Losses are rescaled to [0, 1], and kl is the divergence between two coins. The s
 from below by each single hypothesis and by a tilt of the prior to each side, and from above, since kl is convex, by a
 log moment under the prior. Exponentially rare samples carry that moment, so it is estimated only for small n.
 
-Markov's inequality on that moment is loose: a fair coin fails with a chance of at most δ/√n or so. The radius, which
-has only the logarithm of that factor, is nearly attained.
+Markov's inequality on that moment is loose: a fair coin fails with a chance of at most δ/√n, which at n = 8 is the best
+instance here. The radius, which has only the logarithm of that factor, is nearly attained.
 """
 
 import numpy as np

@@ -4,7 +4,9 @@ For a convex G-Lipschitz loss and features of norm at most M, the risk exceeds t
 2G²M²/(λn) on average. Under a heavy penalty the hinge loss on one feature with random labels reaches half of that.
 The population is `data`, and each minimiser is within a certified distance of the exact one.
 
-The bound on the excess is looser, since it also drops the penalty of the minimiser itself.
+The constant 2 is known to be loose: it lets every replaced example move the minimiser as far as any can, and with one
+feature the mean move is at most half of that. The bound on the excess also drops the penalty of the minimiser itself,
+and the best instance here reaches an eighth of it.
 """
 
 from simkit import Bracket, Count, Loss, Mean, Positive, Quantities, Quantity, Stream, Theorem
