@@ -1,8 +1,11 @@
 """The claim that a comparison holds in every replicate."""
 
+import itertools
 import math
 from dataclasses import dataclass
 from typing import cast
+
+import numpy as np
 
 from simkit.claims.claim import Comparison, Depiction
 from simkit.claims.events import RareEvent, passing
@@ -12,12 +15,13 @@ from simkit.inference.accumulators import Accumulator, Batch
 from simkit.inference.evidence import FINITE_SAMPLE, UNBROKEN, Evidence, known
 from simkit.inference.extremes import Extremes, Witness, Worst
 from simkit.inference.intervals import proportion_upper
-from simkit.inference.rounding import FIRM, RESOLUTION, SLIGHT, Sizes, is_redrawn, size_of, survives
+from simkit.inference.rounding import FIRM, RESOLUTION, SLIGHT, Sizes, is_redrawn, roughness, size_of, survives
 from simkit.inference.verdicts import MAY_BE_ROUNDING, Verdict, contradicts_exact
 from simkit.kernels.compile import Floats
 
 _VIOLATED = Verdict("violated")
 _LARGEST_NOISE = 1e-3  # of the sides or the scale: past this, an unsteady breach may be a chaotic process's real one
+_LARGEST_JITTER, _LONGEST_STEP = 0.5, 0.047  # of the sides, and of a parameter
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,6 +101,24 @@ def _is_surely_rounding(witness: Witness, sizes: Sizes) -> bool:
     return sizes.scale is None and witness.excess <= RESOLUTION * min(sizes.largest, sizes.unit)
 
 
+def _is_rough(witness: Witness, sample: Sample) -> bool:
+    """With no draws to nudge: whether the gap jitters by as much as the breach as the parameters move."""
+    share, extremes = (
+        witness.excess / size_of(witness.value, witness.bound),
+        cast(Extremes, sample.accumulators["worst"]),
+    )
+
+    def jitter(step: float) -> float:
+        batches = (sample.origin.shrunk(number * step) for number in range(1, 13))
+        gaps = [np.subtract(*extremes.sides(batch)).item() for batch in itertools.takewhile(bool, batches) if batch]
+        return roughness(np.array(gaps)) if len(gaps) == 12 else 0.0
+
+    # A short step may fall between two roundings, and a long one meets the function's own bends.
+    # Several are tried, since one may keep time with the rounding.
+    steps = (min(math.pi * 10**k * share, _LONGEST_STEP * math.sqrt(k / 7)) for k in range(1, 8))
+    return share <= _LARGEST_JITTER and any(jitter(step) >= witness.excess / 16 for step in steps)
+
+
 def _breach(worst: Worst, sample: Sample, sizes: Sizes) -> Verdict | None:
     """The first batch with a breach is the cheapest to draw again, so it is asked first."""
     if not worst.largest.excess > 0:
@@ -124,6 +146,9 @@ def _examined(witness: Witness, sample: Sample, sizes: Sizes) -> Verdict | None:
         return _VIOLATED
     if sizes.could_explain(excess, value, bound):
         if survives(*trial, FIRM):
+            return _VIOLATED
+    elif sample.origin.is_deterministic:
+        if not _is_rough(witness, sample):
             return _VIOLATED
     elif not (is_steady and excess <= _LARGEST_NOISE * size_of(sizes.largest, value, bound) and is_redrawn(*trial)):
         return _VIOLATED

@@ -36,6 +36,9 @@ class Origin(Protocol):
     def redrawn(self, start: int, nudge: float, number: int) -> Batch | None:
         """That batch again, with its continuous draws nudged. None if it has none."""
 
+    def shrunk(self, share: float) -> Batch | None:
+        """A deterministic cell again, with each real parameter smaller by this share. None if that cannot be."""
+
 
 @dataclass(slots=True)
 class Sample:

@@ -24,7 +24,8 @@ def compared(operation: np.ufunc, left: Any, right: Any, scale: float | None) ->
 def _gap(left: Any, right: Any, scale: float | None) -> Any:
     gap = np.subtract(left, right, dtype=np.float64)
     distance = abs(gap)
-    sizes = [max(-np.min(side, initial=0.0), np.max(side, initial=0.0)) for side in map(np.float64, (left, right))]
+    sides = (np.asarray(side, np.float64) for side in (left, right))
+    sizes = [max(-np.min(side, initial=0.0), np.max(side, initial=0.0)) for side in sides]
     if np.min(distance, initial=np.inf) > _DOUBT * max(*sizes, 1.0, scale or 0.0):
         return gap
     size = np.nan_to_num(np.maximum(abs(left * 1.0), abs(right * 1.0)), posinf=0.0)

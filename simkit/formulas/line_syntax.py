@@ -81,7 +81,8 @@ class Line:
                 self._refuse(node, f"'{node.id}' is not a parameter: {fix}", MissingName)
         is_random = statistics_in if statistics else self.quantities_in
         if not (is_random(left) or is_random(right)):
-            self._refuse(left, "neither side names a simulated quantity")
+            hint = "; e and pi are constants, so give a quantity another name" * self.has_constants
+            self._refuse(left, f"neither side names a simulated quantity{hint}")
         return (left, direction, right) if is_random(left) else (right, -direction, left)
 
     def _check_calls(self) -> None:

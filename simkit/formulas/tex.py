@@ -118,3 +118,8 @@ def _is_negated(node: ast.expr) -> bool:
 
 def tex_of(tree: ast.expr, symbols: Mapping[str, str]) -> str:
     return _Writer(symbols).tex(tree)
+
+
+def inline_tex(tree: ast.expr, symbols: Mapping[str, str]) -> str:
+    """With no stacked fractions, for a line of small text."""
+    return _Writer(symbols, is_small=True).tex(tree)

@@ -126,3 +126,12 @@ def is_noise(nudged: Nudged, *sizes: float) -> bool | None:
             if answer:
                 break
     return answer
+
+
+def roughness(values: Floats) -> float:
+    """The size of the noise on a smooth function's values at even steps, or 0 if none shows.
+
+    Differences of noise keep their size from one order to the next, where a smooth function's die away (Moré and Wild).
+    """
+    lower, higher = (float(np.median(abs(np.diff(values, k)))) / math.sqrt(math.comb(2 * k, k)) for k in (4, 6))
+    return lower if higher >= lower / 4 else 0.0

@@ -1,6 +1,7 @@
 """A model's expression in words, for figures: `l2_ball(data, loss, 2)` is a ball of radius 2."""
 
 import ast
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import zip_longest
 
@@ -50,7 +51,7 @@ _WORDS = {
     "max_coordinate": "largest of {0} coordinates",
     "staircase": "staircase of {0} steps",
     "constant_steps": "steps of {0}",
-    "power_steps": "steps of {0} / s^{1}",
+    "power_steps": "steps from {0}, falling with power {1}",
     "least_squares": "least squares on {0}",
     "logistic_regression": "logistic regression on {0}",
     "svm": "SVM on {0}",
@@ -67,23 +68,39 @@ _LATER = {"threshold_grid": ("truth at",), "noisy_thresholds": ("truth at",)}
 _FORMULAS = ("sqrt", "log", "exp", "min", "max", "round", "ceil", "floor", "linspace", "geomspace", "arange")
 
 
-def _words(node: ast.expr) -> str:
-    if isinstance(node, ast.Constant) and isinstance(node.value, str):
-        return node.value
-    if not isinstance(node, ast.Call):
-        return ast.unparse(node)
-    name, arguments = ast.unparse(node.func), list(map(_words, node.args))
-    options = [f"{each.arg} {_words(each.value)}" for each in node.keywords]
+Formula = Callable[[ast.expr], str]  # writes arithmetic
+
+
+def _words(node: ast.expr, formula: Formula, *, is_inner: bool = True) -> str:
+    match node:
+        case ast.Constant(str() as text):
+            return text
+        case ast.List([item]):
+            return _words(item, formula)
+        case ast.List(items):
+            return f"({', '.join(_words(item, formula) for item in items)})"
+        case ast.Call(function) if ast.unparse(function) not in _FORMULAS:
+            return _model(node, formula, is_inner=is_inner)
+    return (
+        formula(node) if any(isinstance(each, ast.Name | ast.BinOp) for each in ast.walk(node)) else ast.unparse(node)
+    )
+
+
+def _model(node: ast.Call, formula: Formula, *, is_inner: bool) -> str:
+    name, arguments = ast.unparse(node.func), [_words(each, formula) for each in node.args]
+    options = [f"{each.arg} {_words(each.value, formula)}" for each in node.keywords]
     with suppress(KeyError, IndexError):
-        words = _WORDS[name].format(*arguments).replace(" of radius radius", "")
+        words = _WORDS[name].format(*arguments)
         later = zip_longest(_LATER.get(name, ()), arguments[_WORDS[name].count("{") :], fillvalue="")
         return ", ".join([words, *(f"{key} {value}".strip() for key, value in later if value), *options])
-    inside = ", ".join([*arguments, *options])
-    return f"{name.removeprefix('stats.')}({inside})" if inside else name
+    name = name.removeprefix("stats.")
+    if arguments:
+        return f"{name}({', '.join([*arguments, *options])})"
+    return f"{name} ({', '.join(options)})" if options and is_inner else ", ".join([name, *options])
 
 
-def described(label: str) -> str:
+def described(label: str, formula: Formula = ast.unparse) -> str:
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         tree = ast.parse(label, mode="eval").body
-        return _words(tree) if isinstance(tree, ast.Call) and ast.unparse(tree.func) not in _FORMULAS else label
+        return _words(tree, formula, is_inner=False) if isinstance(tree, ast.Call | ast.BinOp | ast.List) else label
     return label

@@ -1,5 +1,6 @@
 """Users' text and TeX in matplotlib's markup: text stays text, and TeX that cannot be typeset becomes text."""
 
+import ast
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -8,9 +9,11 @@ from typing import Any
 from matplotlib.mathtext import MathTextParser
 
 from simkit.formulas.latex import rewritten
-from simkit.formulas.tex import usual_symbol
+from simkit.formulas.tex import inline_tex, usual_symbol
 from simkit.render.model_names import described
 from simkit.tables.summary import number
+
+_PRIVATE = 0xF0000  # where Unicode's letters for private use start
 
 
 @cache
@@ -64,19 +67,27 @@ def symbol(name: str, symbols: Mapping[str, str]) -> str:
     return f"${tex}$" if tex else plain(name.replace("_", " "))
 
 
-def in_words(value: Any) -> str:
-    """A value for a figure, where an expression should not look like code."""
-    text = (
-        re.sub(r"(?<=[a-z\d])_(?=[a-z])", " ", shortened(described(value) if isinstance(value, str) else value, 90))
-        .replace("()", "")
-        .replace("**", "^")
-    )
+def in_words(value: Any, symbols: Mapping[str, str], *, moves: bool = False) -> str:
+    """A value for a figure, where an expression should not look like code. One that `moves` is a grid's formula."""
+    formulas: list[str] = []
+
+    def held(node: ast.expr) -> str:
+        """One private letter stands for a formula while the words around it are tidied."""
+        formulas.append(maths(inline_tex(node, symbols)))
+        return chr(_PRIVATE + len(formulas) - 1)
+
+    if isinstance(value, str) and (moves or value.endswith((")", "]"))):
+        value = described(printable(value), held)
+    text = re.sub(r"(?<=[a-z\d])_(?=[a-z])", " ", shortened(value, 110))
     text = re.sub(r"\bl([12]|inf)\b", lambda match: "ℓ" + match[1].replace("inf", "∞"), text)
-    return plain(re.sub(r"(?<![\w.])-(?=[\d∞])", "−", re.sub(r"\binf\b", "∞", text)))
+    text = re.sub(r"(?<![\w.])-(?=[\d∞])", "−", re.sub(r"\binf\b", "∞", text))
+    return "".join(
+        formulas[index] if 0 <= (index := ord(letter) - _PRIVATE) < len(formulas) else plain(letter) for letter in text
+    )
 
 
 def shortened(value: Any, length: int = 64) -> str:
     """A parameter's value for a label: few digits, and the middle of a long list left out."""
     text = re.sub(r"\d+\.\d{5,}(e-?\d+)?", lambda match: number(float(match[0]), 3), number(value))
-    text = re.sub(r"(\[[^][,]+, [^][,]+), (?:[^][,]+, ){3,}([^][,]+\])", r"\1, …, \2", text)
+    text = re.sub(r"([\[(][^][(),]+, [^][(),]+), (?:[^][(),]+, ){3,}([^][(),]+[])])", r"\1, …, \2", text)
     return text if len(text) <= length else text[: length - 1] + "…"

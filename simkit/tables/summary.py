@@ -1,6 +1,7 @@
 """What an experiment found, claim by claim, and the exit status that follows."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -65,6 +66,7 @@ def number(value: Any, digits: int = 4) -> str:
 
 def place_of(row: Mapping[str, Any], parameters: Iterable[str]) -> str:
     given = [f"{name}={number(row[name])}" for name in parameters if not pd.isna(row[name])]
+    given = [re.sub(r"(\[(?:[^][,]+, ){6})(?:[^][,]+, ){6,}", r"\1…, ", each) for each in given]  # of a long vector
     return ", ".join([*given, row["varying"]] if row.get("varying") else given)
 
 

@@ -9,6 +9,8 @@ from hypothesis import given, settings, strategies as st
 
 import simkit
 from simkit.formulas import latex_words as words
+from simkit.render.figures.grouping import GridFormula
+from simkit.render.figures.labels import label_of
 from simkit.render.model_names import described
 from simkit.render.reports.html import _maths
 from simkit.render.typesetting import typeset
@@ -125,3 +127,15 @@ def test_no_text_gets_an_unknown_command_or_any_markup_through(tex):
 )
 def test_a_models_words_lose_no_argument(label, words):
     assert described(label) == words
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "label"),
+    [
+        ("objective", "huber(1 / (2 * t + 1))", r"Huber of width $1/(2\,t+1)$"),
+        ("k", "ceil(sqrt(n))", r"$k$ = $\lceil \sqrt{n}\rceil $"),
+        ("objective", "quadratic([1, 0.1], start=[2])", "quadratic with curvatures (1, 0.1), start 2"),
+    ],
+)
+def test_a_grids_formula_is_shown_as_mathematics(name, formula, label):
+    assert label_of(((name, GridFormula(formula)),), {}) == label

@@ -66,3 +66,14 @@ def test_a_search_that_finds_nothing_keeps_the_last_counterexample(write):
     for high in (4.0, 2.0):
         simkit.falsify(write("s.toml", f'theorem = "lemma.py"\nsearch.a = [0.0, {high}]'))
     assert simkit.run("results/s/earlier-counterexample.toml", plot=False).estimates.verdict.item() == "violated"
+
+
+def test_a_dear_result_that_no_claim_reads_is_never_worked_out():
+    def simulate(stream, replicates):
+        record = simkit.sgd(simkit.constant_steps(0.1)).run(objective, 20, stream, replicates)
+        records.append(record)
+        return record
+
+    records, objective = [], simkit.logistic_regression(simkit.cosine_data(), ridge=0.1)
+    assert verdicts(simulate, "gap >= 0", replicates=200, workers=1) == {"plausible"}
+    assert "mean_gap" in records[-1].deferred

@@ -192,3 +192,21 @@ def test_a_small_steady_breach_is_still_found(error):
         return {"x": x, "y": x * (1 + error * np.sin(9 * x))}
 
     assert verdicts(simulate, "y <= x", replicates=2000) == {"violated"}
+
+
+@pytest.mark.parametrize(
+    ("formula", "claim"),
+    [
+        (lambda x: (1 - np.cos(x)) / x**2, "s <= 1 / 2"),
+        (lambda x: (np.exp(x) - 1 - x) / x**2, "s >= 1 / 2"),
+        (lambda x: (np.sqrt(1 + x * x) - 1) / x**2, "s <= 1 / 2"),
+    ],
+)
+def test_cancellation_refutes_no_deterministic_claim(formula, claim):
+    grid = {"x": np.geomspace(1e-7, 0.1, 100).tolist()}
+    assert verdicts(lambda x: {"s": formula(x)}, claim, grid=grid) == {"holds", "inconclusive"}
+
+
+def test_a_small_deterministic_breach_is_still_found():
+    grid = {"x": np.geomspace(0.01, 0.9, 30).tolist()}
+    assert verdicts(lambda x: {"s": np.sin(x) / x}, "s <= 1 - x**2 / 5", grid=grid) == {"violated"}

@@ -105,7 +105,9 @@ class Job:
         return Stream(self.stream_seed(purpose))
 
     def simulate(self, stream: Stream, replicates: int, start: int = 0) -> dict[str, Ends]:
-        return self.draw(stream, start, replicates) if self.draw else self.simulation(stream, replicates, self.values)
+        if self.draw:
+            return self.draw(stream, start, replicates)
+        return self.simulation(stream, replicates, self.values, self.needs)
 
     @property
     def spares_last_batch(self) -> bool:

@@ -188,6 +188,7 @@ class Plan:
         ]
         for layout in (plot, *plot.claims.values(), *plot.overlays.values()):
             named += [("plot", name, parameters) for name in (layout.x, *(layout.panels or ())) if name]
+        named += [(f"plot.overlays.{k}.only", name, parameters) for k, o in plot.overlays.items() for name in o.only]
         if solve:
             named.append(("solve.for", solve.parameter, parameters))
             values = (row.point.values[solve.parameter] for row in self.rows if solve.parameter in row.shown)

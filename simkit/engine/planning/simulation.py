@@ -1,6 +1,6 @@
 """Call a theorem's `simulate`, check what it returns, and put that in one layout."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,12 @@ if TYPE_CHECKING:
     from simkit.engine.compiling.loops import CompiledLoop
 
 
+def _wanted(returned: Mapping[str, Any], needs: Collection[str]) -> Mapping[str, Any]:
+    """Without what is worked out only when read, such as a method's `mean_gap`, if the claims do not need it."""
+    spared = set(getattr(returned, "deferred", ())).difference(needs) if needs else ()
+    return {name: returned[name] for name in returned if name not in spared} if spared else returned
+
+
 class Simulation:
     def __init__(self, theorem: Theorem, *, is_users: bool = False) -> None:
         self.is_users, self.is_compiled = is_users, theorem.compile
@@ -36,17 +42,21 @@ class Simulation:
             name for claim in theorem.claims.values() for name in claim.paths
         }  # None for any
 
-    def __call__(self, stream: Stream, replicates: int, values: Mapping[str, Any]) -> dict[str, Ends]:
+    def __call__(
+        self, stream: Stream, replicates: int, values: Mapping[str, Any], needs: Collection[str] = ()
+    ) -> dict[str, Ends]:
         if self.is_compiled and not stream.is_mapped:
             returned: Mapping[str, Any] = self._compiled(
                 stream, replicates, {name: handed_over(value) for name, value in values.items()}
             )
         elif self.is_single:
-            returned = self._one_by_one(stream, replicates, values)
+            returned = self._one_by_one(stream, replicates, values, needs)
         else:
 
             def call() -> Mapping[str, Any]:
-                return dict(self._checked(self.formula({**values, "stream": stream, "replicates": replicates})))
+                return dict(
+                    _wanted(self._checked(self.formula({**values, "stream": stream, "replicates": replicates})), needs)
+                )
 
             returned = self._turns.take(call) if self.is_users and not stream.is_metered else call()
         shapes: list[tuple[int, ...]] = [() if self.deterministic else (replicates,)]
@@ -70,7 +80,9 @@ class Simulation:
             raise InputError(f"simulate must return a dict of named numbers or arrays{self.formula.place}")
         return returned
 
-    def _one_by_one(self, stream: Stream, replicates: int, values: Mapping[str, Any]) -> Mapping[str, Any]:
+    def _one_by_one(
+        self, stream: Stream, replicates: int, values: Mapping[str, Any], needs: Collection[str]
+    ) -> Mapping[str, Any]:
         given = {name: handed_over(values[name]) for name in self.parameters if name in values}
         # No replicate may change what the next one gets.
         vectors = {name: value for name, value in given.items() if type(values[name]) is tuple}
@@ -87,7 +99,7 @@ class Simulation:
         first = self._checked(results[0])
         if len(results) > 1 and first is results[-1]:
             raise InputError(f"simulate must return a new dict for each replicate{self.formula.place}")
-        return {name: self._stacked(name, results) for name in first}
+        return {name: self._stacked(name, results) for name in _wanted(first, needs)}
 
     def _stacked(self, name: str, results: list[Any]) -> Any:
         try:

@@ -62,6 +62,19 @@ class JobOrigin:
             return None
         return before(self._deadline, partial(_redrawn, self, start, nudge, number))
 
+    def shrunk(self, share: float) -> Batch | None:
+        return before(self._deadline, partial(_shrunk, self.job, share))
+
+
+@lru_cache(maxsize=128)
+def _shrunk(job: Job, share: float) -> Batch | None:
+    changes = {name: value * (1 - share) for name, value in job.values.items() if type(value) is float and value % 1}
+    try:
+        with np.errstate(all="ignore"):
+            return Batch(0, job.simulation(job.stream(0), 1, job.values | changes)) if changes else None
+    except (Exception, SystemExit):
+        return None
+
 
 @lru_cache(maxsize=8)  # the rows of one cell ask for the same batches
 def _redrawn(origin: JobOrigin, start: int, nudge: float, number: int) -> Batch | None:

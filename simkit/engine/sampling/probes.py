@@ -33,7 +33,7 @@ def _values(job: Job, number: int, size: int) -> Iterator[tuple[str, Floats]]:
     sides = {(each.side, each.column) for each in job.keys if each.side}
     try:
         with np.errstate(all="ignore"):
-            batch = Batch(0, job.simulation(job.stream(f"probe {number}"), size, job.values))
+            batch = Batch(0, job.simulation(job.stream(f"probe {number}"), size, job.values, job.needs))
             yield from (("", end) for name in sorted(batch.quantities) for end in batch.quantities[name])
             yield from ((f"{side.identity} {column}", side.read(batch, column)[0]) for side, column in sides)
     except (Exception, SystemExit):  # the run will report it

@@ -50,6 +50,7 @@ class Overlay(Layout):
     title: str = ""
     ylabel: str = ""
     show: Literal["bounds", "estimates", "both"] = "both"
+    only: dict[str, str | float] = Field(default_factory=dict)  # the values that a row must have to be drawn
     labels: dict[str, str] = Field(default_factory=dict)
 
 

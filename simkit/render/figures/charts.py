@@ -65,7 +65,8 @@ def charts_of(tables: Tables) -> list[Chart]:
         names = settings["claims"] if is_overlay else [name]
         if is_overlay:
             settings["labels"] = {claim: claim_title(metadata, claim) for claim in names} | settings["labels"]
-        chosen = [row for claim in names for row in rows[claim]]
+        only = settings.get("only", {}).items()
+        chosen = [row for claim in names for row in rows[claim] if all(row.get(key) == value for key, value in only)]
         title = (
             metadata["title"]
             if len(claims) == 1 or name == metadata["theorem"] == metadata["experiment"]

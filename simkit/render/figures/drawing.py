@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -238,6 +239,8 @@ def _draw_plots(page: Page) -> Figure:
 
 def draw(page: Page) -> Figure:
     """Call it, and save the figure, inside `styled`."""
+    if page.statement and _extent(page.ylabel)[0] > 0.8 * mpl.rcParams["figure.figsize"][1]:  # it would be tiny
+        page = replace(page, ylabel="probability" if page.probability else "left side")
     if page.plots:
         return _draw_plots(page)
     return _draw_categories(page) if page.categories else _draw_panels(page)

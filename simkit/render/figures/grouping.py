@@ -14,6 +14,10 @@ Row = dict[str, Any]
 Key = tuple[tuple[str, Any], ...]  # parameters with their values, or with their formulas if they move along the curve
 
 
+class GridFormula(str):
+    """As against a value that happens to be text."""
+
+
 def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
@@ -21,7 +25,7 @@ def is_number(value: Any) -> bool:
 def curve_key(row: Row, x: str | None, parameters: Sequence[str]) -> Key:
     moving = descendants(x, row["formulas"]) if x else set()
     given = (name for name in parameters if name != x and not pd.isna(row[name]))
-    return tuple((name, row["formulas"][name] if name in moving else row[name]) for name in given)
+    return tuple((name, GridFormula(row["formulas"][name]) if name in moving else row[name]) for name in given)
 
 
 def grouped(rows: Sequence[Row], x: str, parameters: Sequence[str]) -> dict[Key, list[Row]]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from string import Template
 from typing import Any
 
-from simkit.render.figures.grouping import Key
+from simkit.render.figures.grouping import GridFormula, Key
 from simkit.render.typesetting import can_typeset, in_words, marked_up, maths, plain, symbol, tex_of
 
 _SELF_EXPLAINING = ("law", "hypotheses", "objective", "method", "data", "loss", "steps")
@@ -17,9 +17,16 @@ def label_of(key: Key, symbols: Mapping[str, str]) -> str:
         if isinstance(value, str) and value.endswith(")") and value in symbols:
             return marked_up(symbols[value])
         is_model = isinstance(value, str) and value.endswith(")") and (name in _SELF_EXPLAINING or name in value)
-        return in_words(value) if is_model else f"{symbol(name, symbols)} = {in_words(value)}"
+        text = in_words(value, symbols, moves=isinstance(value, GridFormula))
+        return text if is_model else f"{symbol(name, symbols)} = {text}"
 
     return ",  ".join(words(name, value) for name, value in key)
+
+
+def varying_label(varying: str, symbols: Mapping[str, str]) -> str:
+    """Of a rate's `name = formula; ...`."""
+    pairs = (pair.partition(" = ") for pair in varying.split("; ") if pair)
+    return label_of(tuple((name, GridFormula(formula)) for name, _, formula in pairs), symbols)
 
 
 def claim_label(claim: Mapping[str, Any], symbols: Mapping[str, str], *, random: bool) -> str:

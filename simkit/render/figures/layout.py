@@ -11,10 +11,10 @@ import pandas as pd
 from simkit.render.figures.charts import Chart
 from simkit.render.figures.curves import curve_of, rate_curve, showing
 from simkit.render.figures.grouping import Key, Row, choose_x, curve_key, distinguishing, grouped, is_number, part_of
-from simkit.render.figures.labels import claim_label, label_of, own_label
+from simkit.render.figures.labels import claim_label, label_of, own_label, varying_label
 from simkit.render.figures.pages import Curve, Page, Panel
 from simkit.render.figures.scales import choose_scales
-from simkit.render.typesetting import in_words, plain, symbol
+from simkit.render.typesetting import plain, symbol
 from simkit.tables.summary import IN_FAVOUR
 
 MOST_SERIES, MOST_PANELS, MOST_CATEGORIES, MOST_PAGES = 6, 6, 18, 24
@@ -142,7 +142,7 @@ class _Layout:
         names, panels = distinguishing(keys), []
         for key, row in zip(keys, self.rows, strict=True):
             claim = own_label(self.settings["labels"].get(row["claim"], row["claim"])) if self.chart.is_overlay else ""
-            varying = in_words(row["varying"]) if len({r["varying"] for r in self.rows}) > 1 else ""
+            varying = varying_label(row["varying"], self.symbols) if len({r["varying"] for r in self.rows}) > 1 else ""
             place = claim or ",  ".join(filter(None, (label_of(part_of(key, names), self.symbols), varying)))
             slopes = (
                 f"slope {round(row['slope'], 9) + 0:.3g}, claimed {round(row['expected_slope'], 9) + 0:.3g}".replace(

@@ -3,7 +3,7 @@
 SGD starts well, and then slows to 1/t. Gradient descent and Nesterov's method pay n gradients for each step. SAGA and
 SVRG have SGD's cost for a step, and converge geometrically. Each is held to its own theorem's bound, in which t is the
 number of steps paid for. The bounds are for the worst case, so on one ordinary problem most are loose by orders of
-magnitude: each method's own file has its update rule and its hard instances.
+magnitude. The spec adds small, hard cases, and each method's own file has its update rule and more of them.
 """
 
 import math
@@ -56,13 +56,27 @@ def simulate(stream: Stream, replicates: int, objective: FiniteSum, evaluations:
     return gaps
 
 
+def sgd_range(objective: FiniteSum, evaluations: Count) -> tuple[float, float]:
+    """With one row the replicates are all equal, and only a range can decide them."""
+    return 0, sgd(shifted_inverse_steps()).ceiling(objective, evaluations) if objective.n == 1 else math.inf
+
+
+def saga_range(objective: FiniteSum, evaluations: Count) -> tuple[float, float]:
+    return 0, objective.gap_within(saga().reach(objective, evaluations - 1)) if objective.n == 1 else math.inf
+
+
+RANGES = {"sgd": sgd_range, "saga": saga_range}
+
+
 def claim(name: str, after_steps: Callable[[FiniteSum, float], float], right: str) -> Claim:
     def bound(objective: FiniteSum, evaluations: Count) -> float:
         return after_steps(objective, float(METHODS[name].steps_within(objective, evaluations)))
 
     kind, mean = (Mean, r"\mathbb{E} ") if METHODS[name].is_random else (Always, "")
     left = SYMBOLS["average_gap" if name == "sgd" else "gap"]
-    return kind(name, bound=bound, statement=rf"{mean}{left} \leq {right}", source=SOURCES[name])
+    return kind(
+        name, bound=bound, range=RANGES.get(name), statement=rf"{mean}{left} \leq {right}", source=SOURCES[name]
+    )
 
 
 def nesterov_bound(f: FiniteSum, t: float) -> float:
