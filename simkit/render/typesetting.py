@@ -11,7 +11,7 @@ from matplotlib.mathtext import MathTextParser
 from simkit.formulas.latex import rewritten
 from simkit.formulas.tex import inline_tex, usual_symbol
 from simkit.render.model_names import described
-from simkit.tables.summary import number
+from simkit.tables.summary import given_number
 
 _PRIVATE = 0xF0000  # where Unicode's letters for private use start
 
@@ -88,6 +88,6 @@ def in_words(value: Any, symbols: Mapping[str, str], *, moves: bool = False) -> 
 
 def shortened(value: Any, length: int = 64) -> str:
     """A parameter's value for a label: few digits, and the middle of a long list left out."""
-    text = re.sub(r"\d+\.\d{5,}(e-?\d+)?", lambda match: number(float(match[0]), 3), number(value))
+    text = re.sub(r"\d+\.\d{5,}(e-?\d+)?", lambda match: given_number(float(match[0]), 3), given_number(value))
     text = re.sub(r"([\[(][^][(),]+, [^][(),]+), (?:[^][(),]+, ){3,}([^][(),]+[])])", r"\1, …, \2", text)
     return text if len(text) <= length else text[: length - 1] + "…"

@@ -64,8 +64,14 @@ def number(value: Any, digits: int = 4) -> str:
     return str(int(value)) if -1e7 < value < 1e7 and value == int(value) else f"{value:.{digits}g}"
 
 
+def given_number(value: Any, digits: int = 4) -> str:
+    """Of a parameter, which must not be rounded up to 1: a chance of 0.99995 is another case altogether."""
+    text = number(value, digits)
+    return number(value, 12) if text == "1" and not isinstance(value, str) and value < 1 else text
+
+
 def place_of(row: Mapping[str, Any], parameters: Iterable[str]) -> str:
-    given = [f"{name}={number(row[name])}" for name in parameters if not pd.isna(row[name])]
+    given = [f"{name}={given_number(row[name])}" for name in parameters if not pd.isna(row[name])]
     given = [re.sub(r"(\[(?:[^][,]+, ){6})(?:[^][,]+, ){6,}", r"\1…, ", each) for each in given]  # of a long vector
     return ", ".join([*given, row["varying"]] if row.get("varying") else given)
 

@@ -104,17 +104,24 @@ class _Layout:
             numeric = [name for name in names if all(is_number(dict(key).get(name, 0)) for key in curves)]
             across = [name for name in names if name not in numeric[-1:]]
         within = [name for name in names if name not in across]
+        typed = {name for row in self.rows for name in self.parameters if name not in row["formulas"]}
+        common = {pair for pair in next(iter(curves)) if all(pair in key for key in curves)}
         panels: dict[Key, list[Key]] = defaultdict(list)
         for key in curves:
             panels[part_of(key, across)].append(key)
-        for title, keys in panels.items():
+        for keys in panels.values():
+            # A reader also needs the numbers that happen to change from one panel to the next.
+            own = [name for name, value in keys[0] if is_number(value) and all((name, value) in key for key in keys)]
+            own = [name for name in own if name in typed and (name, dict(keys[0])[name]) not in common]
             if len(keys) == 1 and len(panels) > 1:
-                yield Panel(label_of(part_of(keys[0], names), self.symbols), [curve_of("", curves[keys[0]], x)])
+                label = label_of(part_of(keys[0], [*names, *own]), self.symbols)
+                yield Panel(label, [curve_of("", curves[keys[0]], x)])
                 continue
+            label = label_of(part_of(keys[0], [*across, *own]), self.symbols)
             for chunk in _chunks(keys, MOST_SERIES):
                 series = [curve_of(label_of(part_of(key, within), self.symbols), curves[key], x) for key in chunk]
                 default = plain(f"default {', '.join(across)}") if len(panels) > 1 else ""
-                yield Panel(label_of(title, self.symbols) or default, series)
+                yield Panel(label or default, series)
 
     def _overlaid(self, curves: Mapping[Key, list[Row]], x: str) -> Iterator[Panel]:
         """A panel for each value of the parameters that all the claims use."""
