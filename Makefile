@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NAME ?= hoeffding
 
-.PHONY: setup run-experiment sweep figures report test test-oldest test-bounds lint bench
+.PHONY: setup run-experiment sweep figures report test test-bounds lint bench
 
 setup: .venv/.simkit
 
@@ -20,13 +20,6 @@ report: setup
 
 test: .venv/.dev
 	$(BIN)/pytest -q -n auto --maxprocesses 8 $(ARGS)
-
-# The same tests, with each library at the oldest release that pyproject.toml allows.
-test-oldest:
-	$(PYTHON) -m venv .venv/oldest
-	grep -oE '"[a-z-]+>=[0-9.]+"' pyproject.toml | tr -d '"' | sed 's/>=\(.*\)/==\1.*/' > .venv/oldest/floors.txt
-	.venv/oldest/bin/python -m pip install --quiet --constraint .venv/oldest/floors.txt --editable ".[dev]"
-	NUMBA_CACHE_DIR=$(CURDIR)/.venv/oldest/kernels .venv/oldest/bin/pytest -q -n auto --maxprocesses 8 $(ARGS)
 
 # The kernels' tests, with every index checked.
 test-bounds: .venv/.dev

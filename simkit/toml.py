@@ -4,7 +4,7 @@ import tomllib
 import typing
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import pydantic
 
@@ -22,7 +22,6 @@ def as_list(value: Any) -> Any:
 
 
 Names = Annotated[list[str], pydantic.BeforeValidator(as_list)]
-Read = TypeVar("Read", bound=Table)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -51,7 +50,7 @@ def _keys_at(table: Any, location: tuple[int | str, ...]) -> list[str]:
     return [field.alias or name for name, field in table.model_fields.items()]
 
 
-def validated(model: type[Read], table: Mapping[str, Any]) -> Read:
+def validated[Read: Table](model: type[Read], table: Mapping[str, Any]) -> Read:
     try:
         return model.model_validate(table)
     except pydantic.ValidationError as errors:

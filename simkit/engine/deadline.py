@@ -5,15 +5,13 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
 
 from simkit.errors import OutOfTimeError
 
-Result = TypeVar("Result")
 _GRACE_SECONDS = 3.0  # so that a very short run still gets its table
 
 
-def before(deadline: float, work: Callable[[], Result]) -> Result:
+def before[Result](deadline: float, work: Callable[[], Result]) -> Result:
     """Work that is not done in time is left to finish on a thread of its own, and must change nothing shared."""
     if deadline == math.inf:
         return work()

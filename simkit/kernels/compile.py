@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from filelock import FileLock
@@ -21,7 +21,6 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Words = NDArray[np.uint64]
 Scalar = Any  # numba's arithmetic on machine numbers does not follow numpy's type stubs
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parents[2]
 _OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
@@ -52,7 +51,7 @@ def digest_of(path: Path) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-def _compiled(function: Function, fastmath: set[str]) -> Function:
+def _compiled[Function: Callable[..., Any]](function: Function, fastmath: set[str]) -> Function:
     # numba notices edits to a kernel's own file, but not to what it calls. So each kernel's name carries those too.
     function.__qualname__ = f"{function.__name__}_{digest_of(Path(function.__code__.co_filename))[:12]}"
     dispatcher = njit(fastmath=fastmath, **_OPTIONS)(function)
@@ -61,29 +60,29 @@ def _compiled(function: Function, fastmath: set[str]) -> Function:
     return cast(Function, dispatcher)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile an entry point that releases the GIL. NaN and infinity keep their meaning."""
     return _compiled(function, {"contract"})
 
 
-def summing_kernel(function: Function) -> Function:
+def summing_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A `kernel` whose sums LLVM may reorder, which it needs in order to vectorise them."""
     return _compiled(function, {"contract", "reassoc", "nsz"})
 
 
-def borrowing_kernel(function: Function) -> Function:
+def borrowing_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A `kernel` that counts no references, which numba would otherwise do in inner loops. It cannot make arrays."""
     compiled = kernel(function)
     cast(Any, compiled).targetoptions["_nrt"] = False
     return compiled
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a piece of a kernel. It cannot be called from Python."""
     return cast(Function, njit(forceinline=True, no_cpython_wrapper=True, fastmath={"contract"}, **_OPTIONS)(function))
 
 
-def template(function: Function) -> Function:
+def template[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `inline`, for a piece that takes other pieces as arguments: pasted in, so that its caller can be cached."""
     return cast(Function, njit(inline="always")(function))
 

@@ -5,7 +5,7 @@ import importlib
 import pkgutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -30,8 +30,6 @@ class Model:
         return self.label or type(self).__name__
 
 
-Arguments = ParamSpec("Arguments")
-Built = TypeVar("Built", bound=Model)
 _CONSTRUCTORS: dict[str, Callable[..., Model]] = {}
 
 
@@ -67,7 +65,7 @@ def _counts(value: Any) -> Any:
     return value
 
 
-def labelled(build: Callable[Arguments, Built], name: str) -> Callable[Arguments, Built]:
+def labelled[**Arguments, Built: Model](build: Callable[Arguments, Built], name: str) -> Callable[Arguments, Built]:
     """Wrap `build` to check its arguments against their annotations, and to label its result with the call."""
     signature, annotations = signature_of(build), annotations_of(build)
 
@@ -96,7 +94,7 @@ def labelled(build: Callable[Arguments, Built], name: str) -> Callable[Arguments
     return construct
 
 
-def constructor(build: Callable[Arguments, Built]) -> Callable[Arguments, Built]:
+def constructor[**Arguments, Built: Model](build: Callable[Arguments, Built]) -> Callable[Arguments, Built]:
     """Offer a function to specs under its own name. Keyword-only arguments show in the label only when changed.
 
     It must return a new object on each call.

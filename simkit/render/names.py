@@ -4,12 +4,9 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Hashable, Mapping
-from typing import TypeVar
-
-Key = TypeVar("Key", bound=Hashable)
 
 
-def file_stems(names: Mapping[Key, str]) -> dict[Key, str]:
+def file_stems[Key: Hashable](names: Mapping[Key, str]) -> dict[Key, str]:
     """An ordinary name is kept. Any other loses its odd characters and gains a digest, so that no two collide."""
     stems: dict[Key, str] = {}
     taken: set[str] = set()

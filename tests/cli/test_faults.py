@@ -145,6 +145,5 @@ def test_a_backslash_that_toml_took_for_an_escape_is_named(write, command):
         assert "forward slashes" in command("run", write("s.toml", spec))[1]
 
 
-@pytest.mark.skipif(sys.version_info < (3, 14), reason="annotations are lazy from Python 3.14")
 def test_a_lazy_annotation_may_name_what_is_not_defined(write):
     assert len(judged(write, UNIFORM, MEAN, parameters="n: Count, k: Unknown", grid={"n": 1, "k": 2})) == 1

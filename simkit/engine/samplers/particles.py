@@ -154,7 +154,7 @@ class Climb:
             # A run that has died out has no weight, and borrows any state.
             firsts = counts.cumsum() - counts
             picks = [
-                first + self._chosen(n, chains) if n else np.zeros(chains, np.int64)
+                first + self._chosen(int(n), chains) if n else np.zeros(chains, np.int64)
                 for first, n in zip(firsts, counts, strict=True)
             ]
             chosen = order[np.concatenate(picks)]

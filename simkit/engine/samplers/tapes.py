@@ -1,7 +1,7 @@
 """Play a cell's simulation from a table with a row for each replicate. Whether that can be done is found by trial."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +13,10 @@ from simkit.models.streams.layouts import VARYING, CannotTape, Layout, Reader, S
 from simkit.models.streams.stream import Stream
 from simkit.models.streams.tables import DigitStream, GaussianStream
 
-Kind = TypeVar("Kind", bound=GaussianStream | DigitStream)
 _SURVEYED, _TRIED, _COMPARED = (2, 3), 12, 5
 
 
-class Tape(Generic[Kind]):
+class Tape[Kind: GaussianStream | DigitStream]:
     """`cost` gives a draw's share of the limit for one replicate, from its size and radix; `why` says what that is."""
 
     def __init__(self, cell: Job, kind: type[Kind], cost: Callable[[float, int], float], why: str) -> None:

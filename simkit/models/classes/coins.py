@@ -1,6 +1,6 @@
 """Hypotheses whose 0-1 losses are independent of each other: the hardest case for a union bound."""
 
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import special
@@ -12,7 +12,6 @@ from simkit.kernels.simd.fusion import fused
 from simkit.models.arrays import by_replicate
 from simkit.models.classes.draws import hypergeometrics, replayable
 from simkit.models.classes.finite import FiniteFamily, FiniteSamples
-from simkit.models.classes.lazy import lazy
 from simkit.models.laws.finite import Payoff, binomials
 from simkit.models.model import constructor
 from simkit.models.streams.stream import Stream
@@ -83,7 +82,7 @@ class _Tosses(FiniteSamples):
         self.risks, self.empirical_risks = coins.risks, coins.draw_error_rates(stream, replicates, n)
         self._replay = replayable(stream)
 
-    @lazy
+    @cached_property
     def _errors(self) -> Floats:
         return _whole_multiples(self.empirical_risks, self.n)
 

@@ -1,7 +1,7 @@
 """Data sets drawn with replacement from a finite population: one example at a time, or only as counts."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import special
@@ -10,7 +10,6 @@ from simkit.kernels.classes.resampling import shuffle_rows, tally
 from simkit.kernels.compile import Floats, Integers
 from simkit.kernels.sampling import urns as kernels
 from simkit.models.classes.counts import draw_counts, signed_counts
-from simkit.models.classes.lazy import lazy
 from simkit.models.laws.finite import Discrete
 from simkit.models.streams.stream import Stream
 
@@ -73,13 +72,13 @@ class Draws:
         else:
             vars(self)["examples"] = population.draw(stream, replicates, n)
 
-    @lazy
+    @cached_property
     def examples(self) -> Integers:
         listed = np.tile(np.arange(float(self._size)), self._shape[0]).repeat(self.counts.astype(np.int64).ravel())
         shuffle_rows(self._replay("order").state, listed.reshape(self._shape))
         return listed.astype(np.int64).reshape(self._shape)
 
-    @lazy
+    @cached_property
     def counts(self) -> Floats:
         return self.totals(np.ones(self._shape))
 

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import math
 from abc import abstractmethod
+from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -16,7 +17,6 @@ from simkit.kernels.simd.fusion import fused
 from simkit.models.arrays import maxima, minima
 from simkit.models.classes.draws import Draws, Population
 from simkit.models.classes.function_class import Deviations, Fit, FunctionClass, Samples
-from simkit.models.classes.lazy import lazy
 from simkit.models.classes.matrices import Matrix
 from simkit.models.classes.sign_walk import mean_distances
 from simkit.models.laws.finite import binomials
@@ -148,8 +148,8 @@ class _DrawnRows(FiniteSamples):
         self.risks, self._table, self._draws = table.risks, table, Draws(table.population, stream, replicates, n)
         self._is_dense = table.is_dense(n)
 
-    @lazy
-    def empirical_risks(self) -> Floats:
+    @cached_property
+    def empirical_risks(self) -> Floats:  # type: ignore[override]
         """From whole weights, so that ties stay ties."""
         sums = self._product(self._draws.counts) if self._is_dense else self._sums(np.ones((self.replicates, self.n)))
         sums /= self.n

@@ -1,6 +1,7 @@
 """Classes on uniform points of [0, 1], whose suprema take one scan of the sorted sample."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,6 @@ from simkit.kernels.concentration import random_walks as walks, unit_interval
 from simkit.kernels.sampling.generator import LANES
 from simkit.models.classes.draws import replayable
 from simkit.models.classes.function_class import Deviations, Fit, FunctionClass, Samples
-from simkit.models.classes.lazy import lazy
 from simkit.models.classes.shattering import SetFamily
 from simkit.models.classes.sign_walk import mean_height, mean_rise
 from simkit.models.model import constructor
@@ -55,7 +55,7 @@ class _SortedPoints(Samples):
         shuffle_rows(self._replay("order").state, values)
         return values
 
-    @lazy
+    @cached_property
     def _scan(self) -> Floats:
         return unit_interval.set_scan(self._replay("points").state, self.replicates, self.n, self._hypotheses.anywhere)
 
@@ -89,12 +89,12 @@ class _LabelledPoints(_SortedPoints):
 
     _hypotheses: "NoisyThresholds"
 
-    @lazy
+    @cached_property
     def negative(self) -> NDArray[np.bool_]:
         """The labels of the `points`."""
         return unit_interval.negative_labels(*self._data())
 
-    @lazy
+    @cached_property
     def _scan(self) -> Floats:
         return unit_interval.threshold_scan(*self._data())
 

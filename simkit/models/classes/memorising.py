@@ -1,5 +1,7 @@
 """Classes rich enough to learn a sample by heart, on which the Rademacher bounds are tight."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy import special
 
@@ -11,7 +13,6 @@ from simkit.models.arrays import totals
 from simkit.models.classes.counts import signed_counts
 from simkit.models.classes.draws import Draws, Population
 from simkit.models.classes.function_class import Deviations, Fit, FunctionClass, Samples
-from simkit.models.classes.lazy import lazy
 from simkit.models.classes.sign_walk import mean_distances
 from simkit.models.laws.finite import binomials
 from simkit.models.model import constructor
@@ -66,7 +67,7 @@ class _Visits(Samples):
         self._points, self._low = subsets.points, subsets.low
         self._draws = Draws(subsets.population, stream, replicates, n)
 
-    @lazy
+    @cached_property
     def _visits(self) -> Floats:
         """To each point that was seen, padded with zeros."""
         if self._points <= self.n:

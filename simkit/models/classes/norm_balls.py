@@ -19,7 +19,6 @@ from simkit.models.arrays import dot
 from simkit.models.classes.ball_solver import SEARCHABLE, BallSolver, by_barrier
 from simkit.models.classes.counts import draw_counts, signed_counts
 from simkit.models.classes.function_class import Deviations, Fit, FunctionClass, Samples
-from simkit.models.classes.lazy import lazy
 from simkit.models.linear.ball_geometry import dual_norm
 from simkit.models.linear.datasets import Dataset
 from simkit.models.losses.loss import Loss
@@ -138,11 +137,11 @@ class BallSamples(Samples):
         self.ball, self._stream, self._counts = ball, stream, draw_counts(stream, replicates, n, ball.chances)
         self.shares = self._counts / n
 
-    @lazy
+    @cached_property
     def minima(self) -> Minima:
         return self.ball.minimise(self.shares)
 
-    @lazy
+    @cached_property
     def _slots(self) -> Integers:
         """Where each example is counted in the flat `shares`. Given the counts, every order is equally likely."""
         in_order = np.repeat(np.arange(self._counts.size), self._counts.ravel().astype(np.int64))

@@ -36,7 +36,7 @@ def choose_scales(panel: Panel, settings: Mapping[str, Any], *, probability: boo
 
     y = finite(values for curve in panel.curves for values in (curve.estimate, curve.bound))
     positive = y[y > 0]
-    can_log_y = positive.size > 0 and y.min() >= -1e-12 * positive.max()
+    can_log_y = bool(positive.size > 0 and y.min() >= -1e-12 * positive.max())
     can_log_y = can_log_y and (probability or not any((curve.bound == 0).all() for curve in panel.curves))
     has_estimates = any(((curve.estimate > 0) | (curve.upper > 0)).any() for curve in panel.curves)
     can_log_y = can_log_y and (probability or has_estimates)

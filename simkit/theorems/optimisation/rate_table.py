@@ -64,7 +64,7 @@ def simulate(
 
     def errors_after(t: Vector | int) -> Vector:
         record = method.run(objective, t, stream, replicates * runs, only=measure)
-        return record[measure].reshape(replicates, runs, -1).mean(axis=1)  # type: ignore[no-any-return]
+        return record[measure].reshape(replicates, runs, -1).mean(axis=1)
 
     quantities = {"error": errors_after(t)[:, 0]} if t else {}
     return quantities | ({"iterations": steps_to_reach(method, errors_after, accuracy)} if accuracy else {})
