@@ -17,7 +17,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 MODELS = {
-    **{f"logistic C={c:.2g}": LogisticRegression(C=c, max_iter=1000) for c in np.geomspace(1e-3, 100, 25)},
+    **{f"logistic alpha={a:.2g}": LogisticRegression(alpha=a, max_iter=1000) for a in np.geomspace(1e3, 0.01, 25)},
     **{f"{k} neighbours": KNeighborsClassifier(k) for k in range(1, 50, 2)},
     **{f"SVM gamma={gamma:.2g}": SVC(gamma=gamma) for gamma in np.geomspace(1e-3, 0.3, 25)},
     **{f"tree {i}": DecisionTreeClassifier(max_depth=1 + i % 5, max_features=5, random_state=i) for i in range(25)},

@@ -18,7 +18,10 @@ class Watcher:
         self._process: subprocess.Popen[bytes] | None = None
 
     def watch(self, frame: str, name: str, marker: Path) -> None:
-        """If a function called `frame` is on the stack in a crash, say so, and leave the message at `marker`."""
+        """If a function called `frame` is on the stack in a crash, say so, and leave the message at `marker`.
+
+        The last to be watched is the one being planned. An empty `frame` says that none is.
+        """
         if self._process is None:
             command = [sys.executable, "-I", "-S", __file__]
             self._process = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
@@ -30,8 +33,11 @@ class Watcher:
 def _report(lines: list[str]) -> None:
     entries = [json.loads(line.removeprefix(_ENTRY)) for line in lines if line.startswith(_ENTRY)]
     stack = [line for line in lines if not line.startswith(_ENTRY)]
-    for frame, name, marker in entries:
-        if ours := [index for index, line in enumerate(stack) if line.endswith(f" in {frame}")]:
+    for entry in (entry for entry in entries if entry[0]):
+        frame, name, marker = entry
+        # Python's dump breaks off at some constructors, and planning is full of those.
+        ends = (f" in {frame}", "<invalid frame>") if entry is entries[-1] else f" in {frame}"
+        if ours := [index for index, line in enumerate(stack) if line.endswith(ends)]:
             message = f"it crashed Python ({stack[0].rpartition(': ')[2].lower()})"
             Path(marker).parent.mkdir(parents=True, exist_ok=True)
             Path(marker).write_text(message, "utf-8")

@@ -76,7 +76,7 @@ def test_penalised_logistic_regression_agrees_with_scikit_learn(rows, d):
     data = simkit.cosine_data(rows, d)
     problem = penalised(data, simkit.logistic_loss(scale=2), 0.02)
     (point,), (drift,) = problem.fit(problem.ball.chances[None])
-    theirs = LogisticRegression(C=100 / rows, fit_intercept=False, tol=1e-12, solver="newton-cholesky")
+    theirs = LogisticRegression(alpha=rows / 100, fit_intercept=False, tol=1e-12, solver="newton-cholesky")
     assert point == pytest.approx(theirs.fit(data.features, data.targets).coef_[0], abs=1e-5)
     assert drift < 1e-2
 
@@ -134,7 +134,7 @@ def test_degenerate_and_badly_scaled_features_are_still_certified(ball, size):
 @pytest.mark.parametrize("units", [[1, 1, 1], [1e5, 1, 1e-3]])
 def test_the_unconstrained_minimiser_is_blind_to_units(units):
     data = simkit.cosine_data(40, 3)
-    theirs = LogisticRegression(C=np.inf, fit_intercept=False, tol=1e-12).fit(data.features, data.targets).coef_[0]
+    theirs = LogisticRegression(alpha=0, fit_intercept=False, tol=1e-12).fit(data.features, data.targets).coef_[0]
     hypotheses = simkit.l1_ball(simkit.examples(data.features * units, data.targets), simkit.logistic_loss())
     assert hypotheses.unconstrained * units == pytest.approx(theirs, rel=1e-5)
 
