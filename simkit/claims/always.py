@@ -115,7 +115,8 @@ def _is_rough(witness: Witness, sample: Sample) -> bool:
 
     # A short step may fall between two roundings, and a long one meets the function's own bends.
     # Several are tried, since one may keep time with the rounding.
-    steps = (min(math.pi * 10**k * share, _LONGEST_STEP * math.sqrt(k / 7)) for k in range(1, 8))
+    order = 10.0 ** math.ceil(math.log10(share))  # so that the rows of a cell share their calls
+    steps = (min(math.pi * 10**k * order, _LONGEST_STEP * math.sqrt(k / 7)) for k in (1, 3, 5, 7))
     return share <= _LARGEST_JITTER and any(jitter(step) >= witness.excess / 16 for step in steps)
 
 
