@@ -40,7 +40,9 @@ def cap_of(job: Job) -> int:
     if job.simulation.is_compiled and not job.draw:
         job.simulate(job.stream("size"), 1)
     few = min(_TRIED, max(2, batching.cap))
-    _, (sizes, memory), (more_sizes, more_memory) = (_tried(job, count) for count in (few, few, 2 * few))
+    with np.errstate(all="ignore"):  # first in CuPy's own pool: the tables that kernels keep would die with a trial's
+        job.simulate(DeviceStream(job.stream_seed("size")), few)
+    (sizes, memory), (more_sizes, more_memory) = _tried(job, few), _tried(job, 2 * few)
     if more_sizes != [2 * size for size in sizes]:
         raise NoDevicePath("its replicates share a draw")
     each = max(1.0, (more_memory - memory) / few)
