@@ -1,6 +1,7 @@
 """A model's expression in words, for figures: `l2_ball(data, loss, 2)` is a ball of radius 2."""
 
 import ast
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import zip_longest
@@ -25,6 +26,9 @@ _WORDS = {
     "threshold_grid": "{0} thresholds, label noise {1}",
     "noisy_thresholds": "thresholds, label noise {0}",
     "random_signs": "{0} × {1} random signs",
+    "half_lines": "half-lines",
+    "zero_one_loss": "0-1 loss",
+    "heavy_ball_trap": "a function on which the heavy ball cycles",
     "half_spaces": "half-spaces in dimension {0}",
     "all_subsets": "all subsets of {0} points",
     "memoriser": "memoriser against a loss of {0}",
@@ -58,10 +62,33 @@ _WORDS = {
     "lasso": "lasso with penalty {1} on {0}",
     "quadratic": "quadratic with curvatures {0}",
     "huber": "Huber of width {0}",
-    "sgd": "SGD, {0}, {1} average",
-    "subgradient_method": "subgradient method, {0}, {1} average",
+    "sgd": "SGD, {0}, {1}",
+    "subgradient_method": "subgradient method, {0}, {1}",
     **{name: name.upper() for name in ("saga", "svrg", "lms", "fista")},
     "nesterov": "Nesterov",
+    "nesterov_strongly_convex": "Nesterov with constant momentum",
+}
+_STEPS = {
+    "decaying_steps": "D / (B * sqrt(s))",
+    "horizon_steps": "D / (B * sqrt(t))",
+    "smooth_steps": "1 / (L + sigma * sqrt(t) / D)",
+    "inverse_steps": "1 / (mu * s)",
+    "shifted_inverse_steps": "2 / (mu * (s + 1))",
+}
+_AVERAGES = {
+    "uniform": "uniform average",
+    "step": "average weighted by step",
+    "index": "average weighted by index",
+    "after": "average without the start",
+}
+_OPTIONS = {"gamma": "step", "at_kink": "subgradient at the kink", "low": "least loss"}
+# Plurals that turn out to count one thing.
+_SINGULARS = {
+    r"^1 fair coins": "one fair coin",
+    r"^1 diagonal entries": "one diagonal entry",
+    r"^atoms (\S+) with chances 1$": r"always \1",
+    r"^hypotheses of risks (?=\d)": "one hypothesis of risk ",
+    r"\b(curvature|variance|feature|target)s (?=[-\d])": r"\1 ",
 }
 # The names of arguments that follow those, where specs give them by position.
 _LATER = {"threshold_grid": ("truth at",), "noisy_thresholds": ("truth at",)}
@@ -88,15 +115,27 @@ def _words(node: ast.expr, formula: Formula, *, is_inner: bool = True) -> str:
 
 def _model(node: ast.Call, formula: Formula, *, is_inner: bool) -> str:
     name, arguments = ast.unparse(node.func), [_words(each, formula) for each in node.args]
-    options = [f"{each.arg} {_words(each.value, formula)}" for each in node.keywords]
+    options = [f"{_OPTIONS.get(each.arg or '', each.arg)} {_words(each.value, formula)}" for each in node.keywords]
+    if name in _STEPS and not (arguments or options):
+        return f"steps {formula(ast.parse(_STEPS[name], mode='eval').body)}"
+    if name in ("sgd", "subgradient_method"):
+        arguments = [_AVERAGES.get(each, each) for each in arguments]
     with suppress(KeyError, IndexError):
         words = _WORDS[name].format(*arguments)
+        for plural, singular in _SINGULARS.items():
+            words = re.sub(plural, singular, words)
         later = zip_longest(_LATER.get(name, ()), arguments[_WORDS[name].count("{") :], fillvalue="")
         return ", ".join([words, *(f"{key} {value}".strip() for key, value in later if value), *options])
     name = name.removeprefix("stats.")
     if arguments:
         return f"{name}({', '.join([*arguments, *options])})"
     return f"{name} ({', '.join(options)})" if options and is_inner else ", ".join([name, *options])
+
+
+def is_model(label: str) -> bool:
+    """As against arithmetic, or a word."""
+    call = re.fullmatch(r"([\w.]+)\(.*\)", label)
+    return bool(call and call[1] not in _FORMULAS)
 
 
 def described(label: str, formula: Formula = ast.unparse) -> str:

@@ -1,11 +1,11 @@
 """Users' text and TeX in matplotlib's markup: text stays text, and TeX that cannot be typeset becomes text."""
 
-import ast
 import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
+import matplotlib as mpl
 from matplotlib.mathtext import MathTextParser
 
 from simkit.formulas.latex import rewritten
@@ -32,7 +32,7 @@ def can_typeset(tex: str) -> bool:
 
 def marked_up(text: str) -> str:
     """Words, with TeX between dollars that hug it. Any other dollar is a dollar."""
-    return "".join(f"${typeset(piece)}$" if is_maths else plain(piece) for piece, is_maths in pieces(text))
+    return "".join(maths(piece) if is_maths else plain(piece) for piece, is_maths in pieces(text))
 
 
 def pieces(text: str) -> list[tuple[str, bool]]:
@@ -53,7 +53,12 @@ def plain(text: str) -> str:
 
 
 def maths(tex: str) -> str:
-    return f"${typeset(tex)}$" if can_typeset(tex) else plain(tex)
+    if not can_typeset(tex):
+        return plain(tex)
+    text = typeset(tex)
+    if mpl.rcParams["mathtext.fontset"] == "stix":  # its prime is raised already, and as a superscript is a speck
+        text = re.sub(r"\^\{((?:\\prime )+)\}", r"{\\,\1}", text)
+    return f"${text}$"
 
 
 def tex_of(name: str, symbols: Mapping[str, str]) -> str | None:
@@ -64,26 +69,32 @@ def tex_of(name: str, symbols: Mapping[str, str]) -> str | None:
 
 def symbol(name: str, symbols: Mapping[str, str]) -> str:
     tex = tex_of(name, symbols)
-    return f"${tex}$" if tex else plain(name.replace("_", " "))
+    return maths(tex) if tex else plain(name.replace("_", " "))
 
 
 def in_words(value: Any, symbols: Mapping[str, str], *, moves: bool = False) -> str:
     """A value for a figure, where an expression should not look like code. One that `moves` is a grid's formula."""
     formulas: list[str] = []
 
-    def held(node: ast.expr) -> str:
+    def held(tex: str) -> str:
         """One private letter stands for a formula while the words around it are tidied."""
-        formulas.append(maths(inline_tex(node, symbols)))
+        formulas.append(maths(tex))
         return chr(_PRIVATE + len(formulas) - 1)
 
     if isinstance(value, str) and (moves or value.endswith((")", "]"))):
-        value = described(printable(value), held)
+        value = described(printable(value), lambda node: held(inline_tex(node, symbols)))
     text = re.sub(r"(?<=[a-z\d])_(?=[a-z])", " ", shortened(value, 110))
-    text = re.sub(r"\bl([12]|inf)\b", lambda match: "ℓ" + match[1].replace("inf", "∞"), text)
+    text = re.sub(r"\bl([12]|inf)\b", lambda match: held(r"\ell_" + match[1].replace("inf", r"\infty")), text)
+    text = re.sub(r"(?<![\w.])(\d(?:\.\d+)?e[-+]\d+|[1-9]0{5,})(?![\w.])", lambda match: held(_power(match[0])), text)
     text = re.sub(r"(?<![\w.])-(?=[\d∞])", "−", re.sub(r"\binf\b", "∞", text))
     return "".join(
         formulas[index] if 0 <= (index := ord(letter) - _PRIVATE) < len(formulas) else plain(letter) for letter in text
     )
+
+
+def _power(digits: str) -> str:
+    mantissa, exponent = f"{float(digits):.3e}".split("e")
+    return rf"{float(mantissa):g} \cdot 10^{{{int(exponent)}}}".removeprefix(r"1 \cdot ")
 
 
 def shortened(value: Any, length: int = 64) -> str:

@@ -25,6 +25,7 @@ class Chart:
     symbols: dict[str, str]
     settings: dict[str, Any]
     illustrations: list[dict[str, Any]]
+    best: tuple[str, float] | None  # the constant in the bound that was fitted, with the value that is drawn
 
 
 def _rows_by_claim(tables: Tables) -> dict[str, list[dict[str, Any]]]:
@@ -55,10 +56,17 @@ def claim_title(metadata: Mapping[str, Any], name: str) -> str:
     )
 
 
+def _constant(rows: list[dict[str, Any]]) -> tuple[str, float] | None:
+    notes = (re.search(r"\bat (\w+) = (-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)", row["note"] or "") for row in rows)
+    return next(((note[1], float(note[2])) for note in notes if note), None)
+
+
 def charts_of(tables: Tables) -> list[Chart]:
     metadata, rows = tables.metadata, _rows_by_claim(tables)
     plot, claims, labels = metadata["spec"]["plot"], metadata["claims"], metadata["spec"].get("labels", {})
     shared = {key: plot[key] for key in ("x", "panels", "xscale", "yscale") if key in plot}
+    names_of_values = {key: words for key, words in labels.items() if key.endswith(")") or " = " in key}
+    fitted = {answer["claim"] for answer in metadata.get("best") or ()}
     charts = []
     for (name, is_overlay), stem in figure_stems(metadata).items():
         settings = shared | (plot["overlays"][name] if is_overlay else plot["claims"].get(name, {}))
@@ -84,9 +92,10 @@ def charts_of(tables: Tables) -> list[Chart]:
                 claims={claim: claims[claim] for claim in names},
                 rows=chosen,
                 parameters=[p for p in metadata["parameters"] if not all(pd.isna(row[p]) for row in chosen)],
-                symbols=metadata["symbols"] | {key: words for key, words in labels.items() if key.endswith(")")},
+                symbols=metadata["symbols"] | names_of_values,
                 settings=settings,
                 illustrations=[] if is_overlay else metadata.get("illustrations", {}).get(name, []),
+                best=_constant(chosen) if name in fitted and not is_overlay else None,
             )
         )
     return charts

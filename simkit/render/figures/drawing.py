@@ -1,7 +1,6 @@
 """Put a page on paper. Everything is placed in inches from measured text: automatic layout would draw it all twice."""
 
 import math
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,16 +13,16 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
 
 from simkit.errors import InputError, require
 from simkit.render.figures.illustrations import draw_series, legend_of, rulers_of
 from simkit.render.figures.marks import Pen, draw_ratios, draw_values, legend_entries, looks_of, shade_vacuous
 from simkit.render.figures.pages import Page, Panel
 from simkit.render.figures.scales import finite, limits, ratio_axis, value_limits
+from simkit.render.figures.statements import displayed
+from simkit.render.figures.text import extent, fitting, wrapped
 from simkit.render.figures.ticks import Ruler, ruler
-from simkit.render.typesetting import can_typeset, marked_up, maths, plain
+from simkit.render.typesetting import can_typeset, marked_up, plain
 
 _STYLES = Path(__file__).with_name("styles")
 _REPRODUCIBLE: Any = {"svg.hashsalt": "simkit", "pdf.fonttype": 42, "ps.fonttype": 42}
@@ -49,53 +48,6 @@ def _em() -> float:
     return float(mpl.rcParams["font.size"]) / 72
 
 
-def _extent(text: str, size: float = 1.0) -> tuple[float, float]:
-    """The width and height in inches of one line, at a multiple of the font's size."""
-    font = FontProperties(size=size * mpl.rcParams["font.size"])
-    is_maths = text.count("$") > text.count(r"\$")
-    width, height, _ = text_to_path.get_text_width_height_descent(text or " ", font, is_maths)
-    return width / 72, height / 72
-
-
-def _wrapped(text: str, width: float, size: float = 1.0) -> list[str]:
-    """Broken between parameters if that is enough, and otherwise between words; never inside mathematics."""
-    lines: list[str] = []
-    for paragraph in text.splitlines():
-        lines.append("")
-        for part in _pieces(paragraph, width, size):
-            if lines[-1] and _extent(lines[-1] + part.rstrip(), size)[0] > width:
-                lines.append("")
-            lines[-1] += part
-    return [line.strip() for line in lines]
-
-
-def _pieces(text: str, width: float, size: float, level: int = 0) -> Iterator[str]:
-    """Split at the outermost places that make every piece fit."""
-    if level > 3 or _extent(text, size)[0] <= width or re.fullmatch(r"\$[^$]*\$\W*", text):
-        yield text
-        return
-    depth, start, in_maths = 0, 0, False
-    for index, letter in enumerate(text, 1):
-        depth += (letter in "([") - (letter in ")]")
-        in_maths ^= letter == "$" and not text.endswith(r"\$", 0, index)
-        if in_maths:
-            continue
-        between_parameters, between_arguments = (
-            text.endswith(",  ", 0, index),
-            text.endswith(", ", 0, index) and depth <= 1,
-        )
-        opens_a_call = letter == "(" and depth == 1 and not text.endswith(" (", 0, index)
-        if (between_parameters, between_arguments, opens_a_call, letter == " ")[level] or index == len(text):
-            yield from _pieces(text[start:index], width, size, level + 1)
-            start = index
-
-
-def _fitting(lines: list[str], width: float, size: float = 1.0) -> float:
-    """The font size, in points, at which the widest line fits."""
-    widest = max((_extent(line, size)[0] for line in lines), default=0.0)
-    return size * float(mpl.rcParams["font.size"]) * min(1.0, width / max(widest, 1e-9))
-
-
 class _Canvas:
     """Positions are in inches from the top left corner."""
 
@@ -115,24 +67,24 @@ class _Canvas:
         handles, labels = zip(
             *(self._entries[i] for c in range(columns) for i in range(c, len(self._entries), columns)), strict=True
         )
-        size = _fitting(list(labels), self.room - 3 * _em())
+        size = fitting(list(labels), self.room - 3 * _em())
         self.figure.legend(handles, labels, loc="lower center", ncols=columns, borderaxespad=0.1, fontsize=size)
 
     def _heading(self) -> list[tuple[str, float, dict[str, Any]]]:
         page, em = self.page, _em()
-        titles = _wrapped(marked_up(page.title[:300]), self.room / 1.1, 1.15)
-        bold = {"fontweight": "bold", "fontsize": _fitting(titles, self.room / 1.1, 1.15)}
+        titles = wrapped(marked_up(page.title[:300]), self.room / 1.1, 1.15)
+        bold = {"fontweight": "bold", "fontsize": fitting(titles, self.room / 1.1, 1.15)}
         lines = [(line, 1.5 * em, bold) for line in titles]
         if can_typeset(page.statement):
-            text = maths(page.statement)
-            lines.append((text, _extent(text, 1.15)[1] + 0.9 * em, {"fontsize": _fitting([text], self.room, 1.15)}))
+            text = displayed(page.statement)
+            lines.append((text, extent(text, 1.15)[1] + em, {"fontsize": fitting([text], self.room, 1.15)}))
         for text in (page.subtitle, "" if can_typeset(page.statement) else plain(page.statement[:300]))[::-1]:
-            wrapped = _wrapped(text, self.room)
-            lines += [(line, 1.35 * em, {"color": "0.3", "fontsize": _fitting(wrapped, self.room)}) for line in wrapped]
+            grey = wrapped(text, self.room)
+            lines += [(line, 1.35 * em, {"color": "0.3", "fontsize": fitting(grey, self.room)}) for line in grey]
         return lines
 
     def _legend_columns(self) -> int:
-        widths = [_extent(label)[0] + 4.3 * _em() for _, label in self._entries]
+        widths = [extent(label)[0] + 4.3 * _em() for _, label in self._entries]
         for rows in range(1, len(widths)):
             columns = math.ceil(len(widths) / rows)
             if sum(max(widths[column::columns]) for column in range(columns)) <= self.width:
@@ -169,14 +121,14 @@ def _draw_panels(page: Page) -> Figure:
     rows = math.ceil(count / columns)
     rulers = [_rulers(page, panel, 6) for panel in page.panels]
     ticks = (
-        max(_extent(label, 0.85)[0] for pair in rulers for rule in pair for label in (*rule.labels, "0.01")) + 0.9 * em
+        max(extent(label, 0.85)[0] for pair in rulers for rule in pair for label in (*rule.labels, "0.01")) + 0.9 * em
     )
-    left, gap, right = ticks + max(em, _extent(page.ylabel)[1]) + 0.9 * em, ticks + 0.9 * em, 1.4 * em
+    left, gap, right = ticks + max(em, extent(page.ylabel)[1]) + 0.9 * em, ticks + 0.9 * em, 1.4 * em
     if count == 1:
         left, right = max(left, 0.17 * width), 0.12 * width
     each = (width - left - right - gap * (columns - 1)) / columns
-    titles = [_wrapped(panel.title, each + 0.8 * em) for panel in page.panels]
-    above, below = (max(map(len, titles)) * 1.25 + 0.5) * em, 3.4 * em
+    titles = [wrapped(panel.title, each + 0.8 * em) for panel in page.panels]
+    above, below = (max(map(len, titles)) * 1.45 + 0.3) * em, 3.4 * em
     plots = (row_height - 4.5 * em) * (1.0 if rows == 1 else 0.85)
     canvas = _Canvas(page, width, rows * (above + plots + below))
     for index, (panel, title) in enumerate(zip(page.panels, titles, strict=True)):
@@ -189,12 +141,12 @@ def _draw_panels(page: Page) -> Figure:
             ruler(panel.xscale, ends, 4 if columns > 2 else 6, whole=whole).apply(axes, "x")
             axes.tick_params(labelbottom=axes is stack[-1])
             if index % columns == 0:
-                axes.set_ylabel(label, fontsize=_fitting([label], 0.78 * plots))
+                axes.set_ylabel(label, fontsize=fitting([label], 0.78 * plots))
                 axes.yaxis.set_label_coords(-(ticks + 0.2 * em) / each, 0.5)
         canvas.values(main, panel, rulers[index][0])
         if len(stack) > 1:
             canvas.ratios(stack[1], panel, rulers[index][1])
-        main.set_title("\n".join(title), y=1, fontsize=_fitting(title, each + 1.2 * em))
+        main.set_title("\n".join(title), y=1, fontsize=fitting(title, each + 1.2 * em))
         stack[-1].set_xlabel(page.xlabel)
         stack[-1].xaxis.set_label_coords(0.5, -1.7 * em / (0.22 * plots if len(stack) > 1 else plots))
     return canvas.figure
@@ -202,10 +154,10 @@ def _draw_panels(page: Page) -> Figure:
 
 def _draw_categories(page: Page) -> Figure:
     em, width, (panel,) = _em(), mpl.rcParams["figure.figsize"][0], page.panels
-    labels = [_wrapped(label, 0.42 * width, 0.9) or [""] for label in page.categories]
+    labels = [wrapped(label, 0.42 * width, 0.9) or [""] for label in page.categories]
     lines = [line for label in labels for line in label]
-    size = _fitting(lines, 0.42 * width, 0.9)
-    left = min(0.42 * width, max(_extent(line, 0.9)[0] for line in lines)) + 1.6 * em
+    size = fitting(lines, 0.42 * width, 0.9)
+    left = min(0.42 * width, max(extent(line, 0.9)[0] for line in lines)) + 1.6 * em
     height = max(2, len(labels)) * (0.6 + 1.1 * max(map(len, labels))) * em
     canvas = _Canvas(page, width, height + 3.8 * em)
     room = width - left - 2 * em
@@ -223,7 +175,7 @@ def _draw_categories(page: Page) -> Figure:
 
 def _draw_plots(page: Page) -> Figure:
     em, (width, height), rulers = _em(), mpl.rcParams["figure.figsize"], list(map(rulers_of, page.plots))
-    margin = max(_extent(label, 0.85)[0] for _, rule in rulers for label in (*rule.labels, "0.01")) + 3.4 * em
+    margin = max(extent(label, 0.85)[0] for _, rule in rulers for label in (*rule.labels, "0.01")) + 3.4 * em
     side = 0.1 * width * (len(rulers) == 1)
     each, plots = (width - 1.4 * em - 2 * side) / len(rulers), height - 6 * em
     canvas = _Canvas(page, width, plots + 3.6 * em)
@@ -233,13 +185,14 @@ def _draw_plots(page: Page) -> Figure:
         up.apply(axes, "y")
         draw_series(axes, plot)
         axes.set_xlabel(plot["xlabel"])
-        axes.set_ylabel(plot["ylabel"], fontsize=_fitting([plot["ylabel"]], plots))
+        axes.set_ylabel(plot["ylabel"], fontsize=fitting([plot["ylabel"]], plots))
     return canvas.figure
 
 
 def draw(page: Page) -> Figure:
     """Call it, and save the figure, inside `styled`."""
-    if page.statement and _extent(page.ylabel)[0] > 0.8 * mpl.rcParams["figure.figsize"][1]:  # it would be tiny
+    is_tiny = extent(page.ylabel)[0] > 0.68 * mpl.rcParams["figure.figsize"][1]
+    if page.statement and (is_tiny or (page.probability and r"\frac" in page.ylabel)):  # the statement shows it larger
         page = replace(page, ylabel="probability" if page.probability else "left side")
     if page.plots:
         return _draw_plots(page)

@@ -10,6 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
+from numpy.typing import NDArray
 
 from simkit.render.figures.pages import Curve, Floats, Page
 from simkit.render.figures.ticks import Ruler
@@ -19,6 +22,7 @@ _DASHES = [(), (5, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (2.5, 2.5), (7, 1.2, 1, 1.2
 _MOST_MARKERS = 45
 _CROSSES = {"refuted": "x", "suspect": "+"}
 _ASYMPTOTIC_BAR: dict[str, Any] = {"dashes": (1.5, 1)}
+_ARROW = Path([(0, 0), (0, 1), (-0.18, 0.72), (0, 1), (0.18, 0.72)], [1, 2, 1, 2, 2])  # from a point, upwards
 INK, VACUOUS, VIOLATION = "0.1", "0.88", "#D55E00"
 
 
@@ -28,13 +32,18 @@ class Look(NamedTuple):
     dashes: tuple[float, ...]
 
 
+def _value_in(label: str) -> float:
+    """Of a label such as `n = 10`, where the number may be typeset with a power of ten. NaN for any other."""
+    match = re.fullmatch(r"[^=]+= \$?([-−]?\d+\.?\d*)??(?:(?:\\cdot )?10\^\{(-?\d+)\}\$)?", label)
+    return float(f"{match[1] or 1}e{match[2] or 0}".replace("−", "-")) if match else np.nan
+
+
 def looks_of(page: Page) -> dict[str, Look]:
     """By label, so that a series looks the same in every panel. Each has its own shape, for print in grey."""
     colours = mpl.rcParams["axes.prop_cycle"].by_key().get("color", [INK])
     labels = list(dict.fromkeys(curve.label for panel in page.panels for curve in panel.curves if curve.label))
-    values = [re.fullmatch(r"[^=]+= ([-+.e\d]+)", label) for label in labels]
-    if all(values):
-        labels.sort(key=lambda label: float(label.rpartition(" ")[2]))
+    if not np.isnan(list(map(_value_in, labels))).any():
+        labels.sort(key=_value_in)
     looks = {
         label: Look(colours[index % len(colours)], _MARKERS[index % len(_MARKERS)], _DASHES[index % len(_DASHES)])
         for index, label in enumerate(labels)
@@ -60,13 +69,33 @@ def _pale(look: Look) -> dict[str, Any]:
     return _dots(look) | {"markerfacecolor": tuple(0.65 + 0.35 * part for part in to_rgb(look.colour))}
 
 
+def _arrow(look: Look, degrees: float) -> dict[str, Any]:
+    marker, size = _ARROW.transformed(Affine2D().rotate_deg(degrees)), 4.6 * mpl.rcParams["lines.markersize"]
+    return {"marker": marker, "markersize": size, "color": look.colour, "fillstyle": "none", "linestyle": ""}
+
+
+def _zero(look: Look, *, sideways: bool) -> dict[str, Any]:
+    """A wedge whose tip is on the axis."""
+    size = 1.6 * mpl.rcParams["lines.markersize"]
+    return _dots(look) | {"marker": 4 if sideways else 7, "markeredgewidth": 0, "markersize": size}
+
+
+def _is_zero(curve: Curve) -> NDArray[np.bool_]:
+    return (curve.estimate <= 0) & (curve.upper <= 0)
+
+
+def _is_unseen(curve: Curve, *, is_log: bool, is_ratio: bool) -> NDArray[np.bool_]:
+    """Where the upper limit is drawn in place of the estimate."""
+    return (curve.estimate <= 0) & (curve.upper > 0) & bool(is_log or (is_ratio and curve.estimate.min() >= 0))
+
+
 class Pen:
     """Draws on one pair of axes, along x or, for rows of categories, along y."""
 
     def __init__(self, axes: Axes, rule: Ruler, *, sideways: bool = False) -> None:
         rule.apply(axes, "x" if sideways else "y")
         self.axes, self.sideways, self.is_log = axes, sideways, rule.scale == "log"
-        low, high = rule.limits
+        low, high = self._limits = rule.limits
         self._reach = (low / 10, high * 10) if self.is_log else (2 * low - high, 2 * high - low)
 
     def plot(self, positions: Floats, values: Floats, **style: Any) -> None:
@@ -75,17 +104,24 @@ class Pen:
         if np.isfinite(values).any():
             self.axes.plot(*(positions, values)[:: -1 if self.sideways else 1], **style)
 
-    def intervals(self, positions: Floats, lower: Floats, upper: Floats, look: Look, **style: Any) -> None:
-        """One line with gaps, which draws far faster than error bars."""
-        ends = np.column_stack(
-            [np.clip(lower, *self._reach), np.clip(upper, *self._reach), np.full(lower.size, np.nan)]
-        )
-        width = 0.7 * mpl.rcParams["lines.linewidth"]
-        is_open = np.isinf(lower) | np.isinf(upper)  # these cross the whole panel, and must not hide the rest
-        for chosen, alpha in ((~is_open, 1.0), (is_open, 0.3)):
-            if chosen.any():
-                line = np.repeat(positions[chosen], 3), ends[chosen].ravel()
-                self.plot(*line, color=look.colour, linewidth=width, zorder=3, alpha=alpha, **style)
+    def coincide(self, first: Curve, second: Curve) -> bool:
+        """Whether one's markers would hide most of the other's."""
+        if not np.array_equal(first.x, second.x):
+            return False
+        scaled = np.log if self.is_log else np.asarray
+        near = 0.008 * np.ptp(scaled(self._limits))
+        return bool(np.isclose(scaled(first.estimate), scaled(second.estimate), 0, near).mean() > 0.7)
+
+    def intervals(self, positions: Floats, values: tuple[Floats, ...], look: Look, **style: Any) -> None:
+        """One line with gaps, which draws far faster than error bars. An infinite end is a short arrow."""
+        estimate, lower, upper = values
+        ends = [np.clip(np.where(np.isinf(end), estimate, end), *self._reach) for end in (lower, upper)]
+        line = np.repeat(positions, 3), np.column_stack([*ends, np.full(lower.size, np.nan)]).ravel()
+        self.plot(*line, color=look.colour, linewidth=0.7 * mpl.rcParams["lines.linewidth"], zorder=3, **style)
+        in_view = (self._limits[0] <= estimate) & (estimate <= self._limits[1])
+        for is_open, degrees in ((in_view & (upper == np.inf), 0), (in_view & (lower == -np.inf), 180)):
+            arrow = _arrow(look, degrees - 90 * self.sideways)
+            self.plot(positions[is_open], estimate[is_open], **arrow, zorder=3, clip_on=False)
 
     def line(self, positions: Floats, values: Floats, tick: float, **style: Any) -> None:
         """Where there is no curve to join, each value gets a tick across its position."""
@@ -105,29 +141,29 @@ class Pen:
         is_ratio: bool = False,
     ) -> None:
         estimate, lower, upper = values
-        unseen = (curve.estimate <= 0) & (curve.upper > 0) & (self.is_log or (is_ratio and curve.estimate.min() >= 0))
+        unseen = _is_unseen(curve, is_log=self.is_log, is_ratio=is_ratio)
         shown = np.arange(curve.x.size) % (1 + curve.x.size // _MOST_MARKERS) == 0 if not self.sideways else True
         size *= mpl.rcParams["lines.markersize"] * (0.62 if curve.x.size > 24 else 0.8 if curve.x.size > 12 else 1)
         if not np.all(shown) or (np.isnan(curve.bound).all() and np.isnan(curve.exact).all() and not self.sideways):
             self.plot(curve.x, estimate, color=look.colour, linewidth=0.6 * mpl.rcParams["lines.linewidth"], zorder=3)
         seen = shown & ~unseen
         for chosen, style in ((seen & ~curve.asymptotic, {}), (seen & curve.asymptotic, _ASYMPTOTIC_BAR)):
-            self.intervals(curve.x[chosen], lower[chosen], upper[chosen], look, **style)
+            self.intervals(curve.x[chosen], (estimate[chosen], lower[chosen], upper[chosen]), look, **style)
         self.plot(curve.x[seen], estimate[seen], **_dots(look), markersize=size, zorder=4)
         if (pale := seen & curve.asymptotic).any():
             self.plot(curve.x[pale], estimate[pale], **_pale(look), markersize=size, zorder=4)
         limit = _dots(look, "<" if self.sideways else "v")
         self.plot(curve.x[shown & unseen], upper[shown & unseen], **limit, markersize=1.2 * size, zorder=4)
+        if self.is_log and not is_ratio:  # a logarithmic axis has no place for zero
+            estimate = np.where(zero := _is_zero(curve), self._limits[0], estimate)
+            wedge = _zero(look, sideways=self.sideways)
+            self.plot(curve.x[shown & zero], estimate[shown & zero], **wedge, zorder=4)
         self.crosses(curve, estimate)
 
     def crosses(self, curve: Curve, values: Floats) -> None:
         for word, marker in _CROSSES.items():
             marked = getattr(curve, word)
             self.plot(curve.x[marked], values[marked], **_violation(marker), zorder=5)
-
-
-def _coincide(first: Curve, second: Curve) -> bool:
-    return np.array_equal(first.x, second.x) and bool(np.isclose(first.estimate, second.estimate, 1e-3, 0).mean() > 0.7)
 
 
 def _shared_bound(curves: list[Curve]) -> Curve | None:
@@ -153,7 +189,7 @@ def draw_values(pen: Pen, curves: list[Curve], looks: dict[str, Look]) -> None:
             dashes = {} if is_black or curve.x.size == 1 else own
             pen.line(curve.x, curve.bound, 3.2, **{"color": INK if is_black else look.colour, "zorder": 2.5} | dashes)
         pen.line(curve.x, curve.exact, 2.0, color=look.colour, zorder=2, **_exact())
-        is_covered = any(_coincide(curve, other) for other in curves[index + 1 :])
+        is_covered = any(pen.coincide(curve, other) for other in curves[index + 1 :])
         pen.estimates(curve, (curve.estimate, curve.lower, curve.upper), look, size=1.75 if is_covered else 1)
 
 
@@ -214,9 +250,17 @@ def legend_entries(page: Page, looks: dict[str, Look]) -> list[tuple[Artist, str
     if has("exact"):
         entries.append((Line2D([], [], color=key.colour, **_exact() | tick(2.0)), page.exact_name))
     logarithmic = [curve for panel in page.panels if panel.yscale == "log" for curve in panel.curves]
-    if any(((curve.estimate <= 0) & (curve.upper > 0)).any() for curve in logarithmic):
+    unseen = [_is_unseen(curve, is_log=True, is_ratio=False) for curve in logarithmic]
+    unseen += [_is_unseen(curve, is_log=False, is_ratio=True) & np.isfinite(curve.ratio) for curve in curves]
+    if any(map(np.any, unseen)):
         label = "no hits: upper limit" if page.probability else "zero: upper limit"
         entries.append((Line2D([], [], **_dots(key, "<" if page.categories else "v")), label))
+    if any(_is_zero(curve).any() for curve in logarithmic):
+        entries.append((Line2D([], [], **_zero(key, sideways=bool(page.categories))), "zero"))
+    if any(np.isinf([curve.lower, curve.upper]).any() for curve in curves):
+        arrow: dict[str, Any] = {"marker": r"$\rightarrow$" if page.categories else r"$\uparrow$", "markeredgewidth": 0}
+        size = 2.4 * mpl.rcParams["lines.markersize"]
+        entries.append((Line2D([], [], **_dots(key) | arrow, markersize=size), "unbounded interval"))
     for word, marker in _CROSSES.items():
         if any(getattr(curve, word).any() for curve in curves):
             entries.append((Line2D([], [], **_violation(marker)), word))

@@ -53,7 +53,7 @@ def limits(values: Floats, scale: str, *, padding: float = 0.06) -> tuple[float,
         return 10.0 ** max(logs.min() - pad, -305), 10.0 ** min(logs.max() + pad, 305)
     values = np.clip(values, -1e300, 1e300) if values.size else np.zeros(1)
     size = abs(values).max()
-    pad = max(padding * np.ptp(values), 0.01 * size) or 1.0
+    pad = max(padding * np.ptp(values), 0.012 * size) or 1.2
     return float(values.min() - pad), float(values.max() + pad)
 
 
@@ -64,8 +64,9 @@ def value_limits(panel: Panel, *, probability: bool) -> tuple[float, float]:
         return limits(finite([simulated, bounds, *(curve.lower for curve in panel.curves)]), "linear")
     if not probability and (bounds > 0).any():  # far beneath a bound lies only a solver's or a float's error
         simulated = np.maximum(simulated[simulated > 0], min(bounds[bounds > 0].min(), 1e-17 * bounds.max()))
-    if (simulated > 0).any():
-        bounds = np.maximum(bounds[bounds > 0], simulated[simulated > 0].min() * 10.0**-_DECADES_BELOW)
+    if (simulated > 0).any() and (bounds > 0).any():
+        floor = min(simulated[simulated > 0].min() * 10.0**-_DECADES_BELOW, bounds.max() / 10)  # some of it must show
+        bounds = np.maximum(bounds[bounds > 0], floor)
     return limits(finite([simulated, np.minimum(bounds, 10) if probability else bounds]), "log")
 
 
@@ -79,7 +80,9 @@ def ratio_axis(panel: Panel) -> tuple[str, tuple[float, float]]:
     ratios = finite([np.ones(1), *shown])
     ratios = ratios[ratios > 0] if panel.yscale == "log" else ratios
     if ratios.min() > 0 and ratios.max() > 30 * ratios.min():
-        return "log", limits(np.clip(ratios, 1e-8, 1e8), "log", padding=0.14)
+        nearest = min(abs(np.log10(ratios[1:])))  # a strip with no point in it says nothing
+        far = 1e8 if nearest < 8 else np.inf
+        return "log", limits(np.clip(ratios, 1 / far, far), "log", padding=0.14)
     reach = max(abs(ratios - 1).max(), 0.02)
     ends = [1 - reach, 1 + reach] if reach < 0.2 else [0.0]
     return "linear", limits(finite([ratios, np.array(ends)]), "linear", padding=0.14)

@@ -61,7 +61,9 @@ def ruler(scale: str, limits: tuple[float, float], most: int, *, whole: bool = F
     ticks = [tick for tick in ticks if not whole or tick == round(tick)] or ticks
     labels = [_label(tick) for tick in ticks]
     if scale == "log" and any("$" in label for label in labels) and all(_is_power(tick) for tick in ticks):
-        labels = ["1" if tick == 1 else f"$10^{{{round(math.log10(tick))}}}$" for tick in ticks]
+        labels = [f"{tick:g}" if tick in (1, 10) else f"$10^{{{round(math.log10(tick))}}}$" for tick in ticks]
+    elif all(tick == 0 or 0.99e-4 < abs(tick) < 1 for tick in ticks):  # 0.0003 beside 0.001, in one notation
+        labels = [f"{tick:.6g}".replace("-", "−") for tick in ticks]
     return Ruler(scale, limits, ticks, labels)
 
 
