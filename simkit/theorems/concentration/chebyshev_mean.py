@@ -21,7 +21,7 @@ theorem = Theorem(
     title="Chebyshev's inequality for a mean",
     simulate=simulate,
     quantities={"distance": Quantity(scale=lambda law: law.magnitude, tex=r"|\bar Z - \mathbb{E} Z|")},
-    symbols={"law": "Z"},
+    symbols={"law": "Z", "law.sd": r"\sigma"},
     assumes="0 < law.variance < inf",
     source="Elementary",
     claims={

@@ -35,7 +35,7 @@ theorem = Theorem(
     title="The empirical Bernstein bound",
     simulate=simulate,
     quantities={"shortfall": Quantity(scale=lambda law: law.magnitude, tex=r"\mathbb{E} Z - \bar Z")},
-    symbols={"law": "Z"},
+    symbols={"law": "Z", "law.width": "(b - a)"},
     assumes=["law.width < inf", "n >= 2", "0 < delta < 1"],
     source="Maurer and Pontil (2009), Theorem 4",
     claims={

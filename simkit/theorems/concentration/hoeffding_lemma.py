@@ -30,7 +30,7 @@ theorem = Theorem(
         "exponential": Quantity(range=exponential_range, tex=r"e^{s(Z - \mathbb{E} Z)}"),
         "tilted_spread": Quantity(range=lambda law: (0, law.width**2 / 2), tex=r"(Z_s - Z_s')^2 / 2"),
     },
-    symbols={"law": "Z"},
+    symbols={"law": "Z", "law.width": "(b - a)"},
     assumes="0 < law.width < inf",
     source="Hoeffding (1963)",
     claims={

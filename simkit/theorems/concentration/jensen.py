@@ -69,7 +69,7 @@ theorem = Theorem(
         "between": Quantity(scale=lambda s: 1 + s, tex=r"f(\lambda x + (1-\lambda) y)"),
         "tangent": Quantity(scale=lambda s: 1 + s, tex="f(x) + f'(x)(y - x)"),
     },
-    symbols={"chord": r"\lambda f(x) + (1-\lambda) f(y)", "curve": "f(y)"},
+    symbols={"chord": r"\lambda f(x) + (1-\lambda) f(y)", "curve": "f(y)", "s": r"\text{scale } s"},
     assumes={"f is convex": "f != 'sine'", "X and f(X) are known to be integrable": is_integrable},
     source="Jensen (1906)",
     claims={

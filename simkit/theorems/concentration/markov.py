@@ -25,7 +25,7 @@ theorem = Theorem(
         "value": Quantity(range=lambda law: (law.low, law.high), scale=lambda law: law.magnitude, tex="Z"),
         "distance": Quantity(lambda law: (0, law.width), scale=lambda law: law.magnitude, tex=r"|Z - \mathbb{E} Z|"),
     },
-    symbols={"law": "Z"},
+    symbols={"law": "Z", "law.mean": r"\mathbb{E} Z", "law.sd": r"\sigma"},
     assumes=["t > 0", "abs(law.mean) < inf"],
     source="Elementary",
     claims={

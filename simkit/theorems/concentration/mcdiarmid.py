@@ -1,6 +1,6 @@
 """McDiarmid's inequality: a function of independent inputs, each of which moves it by at most cᵢ, concentrates.
 
-squares(f) is the sum of the cᵢ². The exponent is right for a weighted sum of fair coins. It is loose for empty bins and
+‖c‖² is the sum of the cᵢ². The exponent is right for a weighted sum of fair coins. It is loose for empty bins and
 for the longest common subsequence, where most inputs move the value by far less than they could. Where nobody knows
 E f, a pilot sample brackets it, and the interval allows for any centre in the bracket.
 """
@@ -31,6 +31,7 @@ theorem = Theorem(
     },
     assumes=["t >= 0", "f.squares > 0"],
     source="McDiarmid (1989)",
+    symbols={"f.squares": r"\|c\|^2"},
     claims={
         "mcdiarmid.one-sided": Inequality(
             "P(deviation >= t) <= exp(-2 * t**2 / f.squares)", exact=lambda f, t: f.tail(t), assumes=KNOWN_CENTRE
@@ -44,7 +45,7 @@ theorem = Theorem(
             bound=lambda f, t: np.exp(-2 * t**2 / f.squares),
             centred=True,
             exact=lambda f, t: f.tail(t),
-            statement=r"P(f - \mathbb{E} f \geq t) \leq e^{-2t^2 / \mathrm{squares}(f)}",
+            statement=r"P(f - \mathbb{E} f \geq t) \leq e^{-2t^2 / \|c\|^2}",
         ),
     },
 )

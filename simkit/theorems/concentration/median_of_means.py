@@ -46,7 +46,7 @@ theorem = Theorem(
         "median_error": Quantity(scale=lambda law: law.magnitude, tex=r"|\hat\mu - \mathbb{E} Z|"),
         "mean_error": Quantity(scale=lambda law: law.magnitude, tex=r"|\bar Z - \mathbb{E} Z|"),
     },
-    symbols={"law": "Z"},
+    symbols={"law": "Z", "law.sd": r"\sigma"},
     assumes="0 < law.variance < inf",
     source="Nemirovsky and Yudin (1983); Lugosi and Mendelson (2019)",
     claims={

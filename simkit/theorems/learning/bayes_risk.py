@@ -50,6 +50,7 @@ theorem = Theorem(
         "excess": Quantity(range=(-1, 1), tex=r"1\{f(x) \neq y\} - 1\{f^*(x) \neq y\}"),
         "weighted_disagreement": Quantity(range=(0, 1), tex=r"|2\eta - 1|\, 1\{f \neq f^*\}"),
     },
+    symbols={"power": r"\text{power of } x \text{ in } \eta"},
     claims={
         "bayes-risk": Mean("bayes_mistake", equals=least_risk, statement=r"R^* = \mathbb{E} \min(\eta, 1 - \eta)"),
         "bayes-risk.square": Mean("bayes_square", equals=noise, statement=r"R^* = \mathbb{E}\, \mathrm{Var}(y | x)"),

@@ -61,6 +61,7 @@ theorem = Theorem(
         "mistakes": Quantity(scale=1, tex=r"R_{0-1}(\arg\min R_\Phi)"),
         "separated": Quantity(tex=r"1\{\inf_{\mathrm{wrong}} C > \inf C\}"),
     },
+    symbols={"lever": r"\text{size of the rare negative } x"},
     claims={
         "calibration": Always(
             "separated",

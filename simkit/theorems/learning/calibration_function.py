@@ -44,7 +44,7 @@ theorem = Theorem(
     simulate=simulate,
     source="Zhang (2004); Bartlett, Jordan and McAuliffe (2006)",
     assumes={"the loss is convex": "loss.convex"},
-    symbols={"surrogate_excess": r"R_\Phi(g) - R_\Phi^*"},
+    symbols={"surrogate_excess": r"R_\Phi(g) - R_\Phi^*", "size": r"\max |g|", "spread": r"\max |2\eta - 1|"},
     quantities={"excess": Quantity(scale=1, tex=r"R_{0-1}(g) - R_{0-1}^*")},
     claims={
         "calibration-function": Always(

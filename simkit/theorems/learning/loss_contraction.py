@@ -26,7 +26,7 @@ theorem = Theorem(
     title="Contraction by a Lipschitz loss",
     simulate=simulate,
     source="Ledoux and Talagrand (1991); Shalev-Shwartz and Ben-David (2014), Lemmas 26.2 and 26.9",
-    symbols={"radius": "D", "hypotheses": "H"},
+    symbols={"radius": "D", "hypotheses": "H", "hypotheses.lipschitz": "G"},
     quantities={
         "optimism": OPTIMISM,
         "losses": Quantity(lambda hypotheses: (0, hypotheses.swing), tex=r"\sup_h \hat{\mathbb{E}}\, \varepsilon h"),

@@ -74,7 +74,12 @@ theorem = Theorem(
     title="PAC-Bayes",
     simulate=simulate,
     source="Catoni (2003); Alquier (2024), Theorem 2.1 with its proof, and Corollary 2.3",
-    symbols={"hypotheses": "H", "at_rival": OBJECTIVE, "free_energy": r"-\frac{1}{s} \log \mathbb{E}_q e^{-s \hat R}"},
+    symbols={
+        "hypotheses": "H",
+        "at_rival": OBJECTIVE,
+        "free_energy": r"-\frac{1}{s} \log \mathbb{E}_q e^{-s \hat R}",
+        "hypotheses.width": "L",
+    },
     quantities={
         "worst_gap": Quantity(scale=scale, tex=r"\sup_\rho [\mathbb{E}_\rho (R - \hat R) - \mathrm{KL}(\rho \| q)/s]"),
         "gibbs_gap": Quantity(scale=scale, tex=r"\mathbb{E}_\gamma (R - \hat R) - \mathrm{KL}(\gamma \| q)/s"),

@@ -34,7 +34,7 @@ theorem = Theorem(
         "some hypothesis has no risk": "hypotheses.best_risk == 0",
         "0 ≤ t ≤ 1": "0 <= t <= 1",
     },
-    symbols={"hypotheses": "H"},
+    symbols={"hypotheses": "H", "hypotheses.size": "|H|"},
     quantities={"error": Quantity(range=distances, scale=1, tex=r"R(\hat f)")},
     claims={
         "realizable-finite-class": Inequality("P(error > t) <= hypotheses.size * (1 - t)**n", exact=some_bad_one_fits),

@@ -50,7 +50,7 @@ theorem = Theorem(
     simulate=simulate,
     source="Elementary",
     assumes={"the loss is convex": "loss.convex", "the margins have a finite mean": "abs(margins.mean) < inf"},
-    symbols={"m": r"\mathbb{E}\, y f(x)", "surrogate": r"\Phi(y f(x))"},
+    symbols={"m": r"\mathbb{E}\, y f(x)", "surrogate": r"\Phi(y f(x))", "stretch": "g / f"},
     quantities={
         "mistake": Quantity(range=(0, 1), tex=r"1\{y f(x) \leq 0\}"),
         "change": Quantity(range=changes, tex=r"\Phi(y f(x)) - \Phi(y g(x))"),

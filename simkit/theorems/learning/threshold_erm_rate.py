@@ -29,6 +29,7 @@ theorem = Theorem(
     source="Elementary",
     assumes={"the labels have no noise": "hypotheses.noise == 0"},
     quantities={"estimation_error": Quantity(lambda hypotheses: (0, 1 - hypotheses.truth), 1, r"R(\hat f)")},
+    symbols={"truth": "t_*"},
     claims={
         "threshold-erm-rate": Mean(
             "estimation_error", equals=mean_error, statement=r"\mathbb{E} R(\hat f) = (1 - t_*^{n+1})/(n + 1)"

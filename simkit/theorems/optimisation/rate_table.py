@@ -209,7 +209,7 @@ def iterations(cell: Cell) -> Claim:
         order=lambda inverse_accuracy: inverse_accuracy ** (1 / power),
         margin=0.1 / power,
         assumes=assumes,
-        statement=rf"t_\epsilon = O((1 / \epsilon)^{{{1 / power:g}}})",
+        statement=rf"t_\epsilon = O(\epsilon^{{-{1 / power:g}}})",
         source=cell.source,
     )
 

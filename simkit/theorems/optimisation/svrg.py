@@ -37,7 +37,7 @@ theorem = Theorem(
     simulate=simulate,
     along="t",
     quantities=errors(gap=(0, math.inf)),
-    symbols={"t": r"\mathrm{epochs} \ t"},
+    symbols={"t": r"\mathrm{epochs} \ t", "inner": r"\text{steps an epoch}"},
     assumes=FINITE_SUM | STRONGLY_CONVEX,
     source="Johnson and Zhang (2013), as in Bubeck (2015), Theorem 6.5",
     claims={

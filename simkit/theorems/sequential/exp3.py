@@ -31,5 +31,6 @@ theorem = Theorem(
     simulate=simulate,
     quantities={"regret": Quantity(range=lambda finish: (0, finish), tex="R_n")},
     source="Auer, Cesa-Bianchi, Freund and Schapire (2002); in this form, Bubeck and Cesa-Bianchi (2012)",
+    symbols={"finish": r"\text{final rounds}"},
     claims={"exp3": "E(regret) <= log(K) / eta + eta * K * n / 2"},
 )

@@ -31,6 +31,7 @@ theorem = Theorem(
     quantities={"peak": Quantity(range=lambda n: (0, n), scale="n", tex=r"M_*")},
     assumes=["t > 0"],
     source="Freedman (1975), On tail probabilities for martingales, Theorem 1.6",
+    symbols={"p_behind": r"p_{\mathrm{behind}}"},
     claims={
         "freedman": "P(peak >= t) <= exp(-t**2 / (2 * (v + t / 3)))",
         "freedman-bennett": "P(peak >= t) <= (v / (v + t))**(v + t) * exp(t)",

@@ -30,6 +30,7 @@ theorem = Theorem(
     simulate=simulate,
     quantities={"regret": Quantity(range=lambda n: (-n, n), scale="n", tex="R_n")},
     source="Cesa-Bianchi and Lugosi (2006), Prediction, Learning, and Games, Theorem 2.2",
+    symbols={"finish": r"\text{final rounds}"},
     claims={
         "hedge": "regret <= log(K) / eta + eta * n / 8",
         "hedge-tuned": Inequality(

@@ -34,6 +34,7 @@ theorem = Theorem(
     simulate=simulate,
     assumes=["0 < delta < 1"],
     source="Abbasi-Yadkori, Pál and Szepesvári (2011), Theorem 1",
+    symbols={"norm": r"S_t^\top V_t^{-1} S_t"},
     claims={
         "self-normalised": Crossing(
             "norm",
