@@ -51,16 +51,15 @@ class _Writer:
     def _written(self, node: ast.expr) -> tuple[str, int]:
         """With how tightly it holds together."""
         match node:
-            case ast.Name(name) if name in self._symbols:
-                bare = re.sub(r"\{[^{}]*\}|\([^()]*\)|\|[^|]*\|", "", symbol := self._symbols[name])
+            case ast.Name() | ast.Attribute() if symbol := self._symbols.get(ast.unparse(node)):
+                bare = re.sub(r"\{[^{}]*\}|\([^()]*\)|\|[^|]*\|", "", symbol)
                 return symbol, _SUM if re.search("[-+/]", bare) else _PRODUCT if re.search("[ ^]", bare) else _ATOM
             case ast.Name(name):
                 return usual_symbol(name) or _upright(name), _ATOM
             case ast.Constant(int() | float() as value) if not isinstance(value, bool):
                 return _number(value), _PRODUCT if "e" in repr(value) else _ATOM
             case ast.Attribute(owner, name):
-                known = self._symbols.get(ast.unparse(node)) or usual_symbol(name)
-                return known or f"{_upright(name)}({self.tex(owner)})", _ATOM
+                return usual_symbol(name) or f"{_upright(name)}({self.tex(owner)})", _ATOM
             case ast.UnaryOp(ast.Not(), operand):
                 return rf"\mathrm{{not}}\ {self.tex(operand, _SUM)}", _RELATION
             case ast.UnaryOp(op, operand):

@@ -1,3 +1,4 @@
+import ast
 import re
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ from hypothesis import given, settings, strategies as st
 
 import simkit
 from simkit.formulas import latex_words as words
+from simkit.formulas.tex import tex_of
 from simkit.render.figures.grouping import GridFormula
 from simkit.render.figures.labels import label_of
 from simkit.render.model_names import described
@@ -139,3 +141,7 @@ def test_a_models_words_lose_no_argument(label, words):
 )
 def test_a_grids_formula_is_shown_as_mathematics(name, formula, label):
     assert label_of(((name, GridFormula(formula)),), {}) == label
+
+
+def test_an_attributes_symbol_keeps_its_brackets_in_a_product():
+    assert tex_of(ast.parse("7 * law.width", mode="eval").body, {"law.width": "b - a"}) == r"7 \, (b - a)"
