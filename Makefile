@@ -19,7 +19,7 @@ report: setup
 	@$(BIN)/simkit report $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 8 $(ARGS)
+	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal $(ARGS)
 
 # The kernels' tests, with every index checked.
 test-bounds: .venv/.dev

@@ -9,6 +9,7 @@ from simkit.kernels.compile import Floats
 from simkit.models.streams.layouts import CannotTape
 
 _FAR = 4.5  # past which scipy's answer is held against its own distribution function
+_FEW_CUTS = 16
 
 
 def _functions(law: Any) -> tuple[Any, Any, Any, Any]:
@@ -56,4 +57,6 @@ def finite_quantiles(chances: Floats, z: Floats) -> Any:
     """The index of the outcome. The outcomes run along the last axis of `chances`."""
     below, above = chances.cumsum(axis=-1)[..., :-1], chances[..., ::-1].cumsum(axis=-1)[..., -2::-1]
     cuts = np.where(below < above, special.ndtri(below), -special.ndtri(above))
+    if cuts.ndim == 1 and cuts.size <= _FEW_CUTS:  # a search would mispredict every branch
+        return sum((z > cut for cut in cuts), np.zeros(np.shape(z), np.int8)).astype(np.intp)
     return np.searchsorted(cuts, z) if cuts.ndim == 1 else (z[..., None] > cuts).sum(axis=-1)
