@@ -7,7 +7,7 @@ from simkit.claims import Theorem
 from simkit.engine.replay import replay_batch, sample_cell
 from simkit.engine.runner import Options, running
 from simkit.engine.specs.spec import Spec, SpecLike, read_spec
-from simkit.errors import CheckError, require
+from simkit.errors import CheckError
 from simkit.render.figures.files import save_figures
 from simkit.result import Result
 
@@ -25,8 +25,8 @@ def run(spec: Theorem | SpecLike, *, plot: bool = True, strict: bool = False, **
     """Run a `Theorem`, or a spec given by name, by path or as a dict. Bad input raises `InputError`.
 
     A keyword is any key of a spec, such as `grid`, or an option of `simkit run`: out, workers, max_time (in seconds),
-    quick, fresh, device and scheduler; or client, a `distributed.Client`. A `Theorem` writes nothing unless `out` is
-    given, and then goes by `name`. Verdicts raise only in `Result.check`.
+    quick, fresh and scheduler; or client, a `distributed.Client`. A `Theorem` writes nothing unless `out` is given,
+    and then goes by `name`. Verdicts raise only in `Result.check`.
 
     >>> top = Theorem(simulate=lambda stream, n: {"x": stream.random(n).max()}, claims={"mean": "E(x) >= 1 - 1 / n"})
     >>> run(top, grid={"n": [2, 5]}, replicates=5000).check(support=True)
@@ -52,7 +52,6 @@ def falsify(spec: Theorem | SpecLike, **keywords: Any) -> Result:
     from simkit.engine.search.falsify import falsify
 
     settings, options = _split(spec, keywords)
-    require(options.device == "cpu", "falsify runs on the CPU: its samples are too small for a GPU")
     finding = falsify(settings, options)
     if finding.case.found["verdict"] == "error":  # it must not pass for a search that found nothing
         raise CheckError(finding.remarks[0])

@@ -103,22 +103,3 @@ def check(simulate, claim, *, quantities=None, along=None, **keywords):
 
 def verdicts(*arguments, **keywords):
     return set(check(*arguments, **keywords).estimates.verdict)
-
-
-def check_shipped(result):
-    """True claims are supported, controls are refuted, and each exact value lies in its interval."""
-    result.check()
-    claims = result.metadata["claims"]
-    outcomes = dict(zip(result.summary.claim, result.summary.outcome, strict=True))
-    for name, claim in claims.items():
-        caught = "suspect, as expected" if claim["kind"] == "rate" else "refuted, as expected"
-        assert outcomes[name] in ([caught] if claim["expected"] else ["supported", "plausible", "partly supported"]), (
-            name
-        )
-    assert any(claim["expected"] for claim in claims.values()), "the spec needs a negative control"
-
-    known = result.estimates.dropna(subset=["exact", "lower"])
-    known = known[(known.kind != "always") | (known.guarantee == "deterministic")]
-    slack = 1e-9 * known.exact.abs() + 1e-12 * known.kind.isin(["mean", "always"]) + 1e-300
-    missed = known[(known.exact < known.lower - slack) | (known.exact > known.upper + slack)]
-    assert missed.empty, missed.to_string()

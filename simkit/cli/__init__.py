@@ -50,7 +50,6 @@ _running = _options(
     _sampling,
     click.option("--no-plot", is_flag=True, help="Draw no figures."),
     click.option("--scheduler", metavar="ADDRESS", help="Sample on this Dask scheduler's workers."),
-    click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu", help="cuda samples on an NVIDIA GPU."),
     click.option("--fresh", is_flag=True, help="Draw everything again, whatever progress is saved."),
     click.option("--dry-run", is_flag=True, help="Print the cells, the work already done and the time to expect."),
     click.option("--strict", is_flag=True, help="Exit with 1 if any row is inconclusive."),

@@ -14,7 +14,6 @@ from simkit.engine.blame import frame_name, on_behalf_of
 from simkit.engine.deadline import before
 from simkit.engine.planning.plan import Plan, Recipe
 from simkit.engine.samplers.sampler import EARLY
-from simkit.engine.sampling.devices import DEVICES, gpu
 from simkit.engine.sampling.experiment import Experiment
 from simkit.engine.sampling.libraries import one_thread_each
 from simkit.engine.sampling.pools import Pool, ThreadPool
@@ -40,7 +39,6 @@ class Options:
     max_time: float | None = None  # seconds
     scheduler: str | None = None
     client: Any = None
-    device: str = "cpu"
     quick: bool = False
     fresh: bool = False
     writes: bool = True  # tables and progress
@@ -52,10 +50,6 @@ class Options:
     def __post_init__(self) -> None:
         require(self.workers is None or 1 <= self.workers <= 4096, f"workers must be 1 to 4096, not {self.workers}")
         require(self.max_time is None or self.max_time > 0, f"max_time must be positive, not {self.max_time}")
-        require(self.device in DEVICES, f"device must be cpu or cuda, not {self.device!r}")
-        if self.device == "cuda":
-            require(self.client is None and not self.scheduler, "--device cuda cannot be used with a scheduler")
-            gpu()
 
     @property
     def root(self) -> Path:
@@ -131,7 +125,7 @@ def _open(
     spec: Spec, folder: Path, options: Options, deadline: float, stack: ExitStack, *, read_only: bool
 ) -> Experiment:
     with located(spec.label), _contained():
-        recipe = Recipe(options.applied_to(spec), is_saved=options.writes, device=options.device)
+        recipe = Recipe(options.applied_to(spec), is_saved=options.writes)
         plan = before(deadline, partial(on_behalf_of(spec.name), Plan, recipe, options.report_planning))
     for omission in plan.omissions:
         options.warn(f"{spec.label}: {omission}")
@@ -201,12 +195,7 @@ def _conclude(experiment: Experiment, options: Options) -> Outcome:
     except InputError as error:
         return Outcome(spec.name, folder, failure=error)
     read = [numbers.account for numbers in experiment.plan.recipe.files.tables.values()]
-    return Outcome(
-        spec.name,
-        folder,
-        tables,
-        notes=list(filter(None, [*read, experiment.plan.placement.account, experiment.reuse, moved])),
-    )
+    return Outcome(spec.name, folder, tables, notes=list(filter(None, [*read, experiment.reuse, moved])))
 
 
 @contextmanager

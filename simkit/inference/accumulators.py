@@ -10,14 +10,12 @@ import numpy as np
 
 from simkit.errors import InputError
 from simkit.kernels.compile import Floats
-from simkit.kernels.tallies import extents
-from simkit.kernels.twins import portable
+from simkit.kernels.tallies.extents import extent
 
 Tally = Any  # a NamedTuple of numbers, arrays of them, and other such tuples
 Ends = tuple[Floats, Floats]  # the low and the high end of a bracket; one array twice for an ordinary quantity
 NOWHERE = math.inf
 WEIGHTS = " weight"  # the quantity that holds each outcome's probability, where all of them are listed
-extent = portable(extents.extent)
 
 
 class Batch(NamedTuple):

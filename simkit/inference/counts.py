@@ -11,10 +11,7 @@ from simkit.inference.accumulators import Accumulator, Batch, Extent, Reducer, S
 from simkit.inference.rounding import Sizes, size_of
 from simkit.inference.ties import Hits
 from simkit.kernels.compile import Floats, Integers
-from simkit.kernels.tallies import counts as counting
-from simkit.kernels.twins import portable
-
-count_reaching, count_magnitudes = portable(counting.count_reaching), portable(counting.count_magnitudes)
+from simkit.kernels.tallies.counts import count_magnitudes, count_reaching, relative_excesses
 
 
 class Counts(NamedTuple):
@@ -100,7 +97,7 @@ class Exceedances(SingleAccumulator):
         is_bracketed = values[0] is not values[1] or radii[0] is not radii[1]
         counts = np.zeros((1 + is_bracketed, *ties.UNIT_CUTS.shape), np.int64)
         for end, out in enumerate(counts):
-            excesses = counting.relative_excesses(values[end], radii[1 - end], self.scale or 0.0, size_of_zero)
+            excesses = relative_excesses(values[end], radii[1 - end], self.scale or 0.0, size_of_zero)
             count_reaching(excesses, 1.0, ties.UNIT_CUTS, out)
         return Counts(found.with_faults_of(of_radii), counts[:, 0])
 

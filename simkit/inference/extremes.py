@@ -8,10 +8,7 @@ import numpy as np
 from simkit.inference.accumulators import Batch, Extent, SingleAccumulator
 from simkit.inference.rounding import RESOLUTION, ROUNDING
 from simkit.kernels.compile import Floats
-from simkit.kernels.tallies import breaches
-from simkit.kernels.twins import portable
-
-worst_case = portable(breaches.worst_case)
+from simkit.kernels.tallies.breaches import worst_case
 
 
 class Witness(NamedTuple):

@@ -9,13 +9,11 @@ import numpy as np
 from simkit.errors import InputError
 from simkit.inference.accumulators import Accumulator, Batch, Extent, Reducer, SingleAccumulator
 from simkit.kernels.compile import Floats
-from simkit.kernels.tallies import moments as summing
 from simkit.kernels.tallies.extents import GROUPS, above, group_maxima
-from simkit.kernels.twins import portable
+from simkit.kernels.tallies.moments import moments, tilted_moments
 
 TAIL_VALUES = 128
 _NONE = np.empty(0)
-moments, tilted_moments = portable(summing.moments), portable(summing.tilted_moments)
 
 
 class Moments(NamedTuple):
@@ -39,15 +37,14 @@ class Averages(NamedTuple):
     highest: Floats
 
 
-@portable
-def largest(values: Floats, sign: float = 1.0) -> Floats:
+def _largest(values: Floats, sign: float = 1.0) -> Floats:
     if values.size > 4 * GROUPS:
         values, sign = above(values, sign, np.sort(group_maxima(values, sign))[-TAIL_VALUES], TAIL_VALUES), 1.0
     return np.sort(sign * values)[-TAIL_VALUES:].copy()
 
 
 def _largest_of_both(first: Floats, second: Floats) -> Floats:
-    return largest(np.concatenate([first, second])) if first.size else first
+    return _largest(np.concatenate([first, second])) if first.size else first
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +66,7 @@ class Average(SingleAccumulator):
             if under is not None and over is not None:
                 of_side, side_mean = Extent.of((under, over), batch.start, finite=True), (side_mean + other_mean) / 2
         tails = [
-            largest(values if side is None else values - side, sign) if is_open else _NONE
+            _largest(values if side is None else values - side, sign) if is_open else _NONE
             for is_open, values, side, sign in zip(self.open_ends, (low, high), (over, under), (-1.0, 1.0), strict=True)
         ]
         return Averages(found, of_side, side_mean, Moments(*of_low), Moments(*of_high), *tails)

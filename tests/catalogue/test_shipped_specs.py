@@ -10,7 +10,7 @@ from simkit.engine.planning.trials import try_out
 from simkit.engine.specs.spec import read_spec
 from simkit.locations import catalogue
 from simkit.render.typesetting import can_typeset
-from tests.helpers import ROOT, check_shipped, run
+from tests.helpers import ROOT, run
 
 SPECS = sorted((ROOT / "experiments").glob("*.toml"))
 each_spec = pytest.mark.parametrize("path", SPECS, ids=lambda path: path.stem)
@@ -18,7 +18,22 @@ each_spec = pytest.mark.parametrize("path", SPECS, ids=lambda path: path.stem)
 
 @each_spec
 def test_true_claims_are_supported_and_controls_are_refuted(path):
-    check_shipped(run(path, quick=True))
+    result = run(path, quick=True)
+    result.check()
+    claims = result.metadata["claims"]
+    outcomes = dict(zip(result.summary.claim, result.summary.outcome, strict=True))
+    for name, claim in claims.items():
+        caught = "suspect, as expected" if claim["kind"] == "rate" else "refuted, as expected"
+        assert outcomes[name] in ([caught] if claim["expected"] else ["supported", "plausible", "partly supported"]), (
+            name
+        )
+    assert any(claim["expected"] for claim in claims.values()), "the spec needs a negative control"
+
+    known = result.estimates.dropna(subset=["exact", "lower"])
+    known = known[(known.kind != "always") | (known.guarantee == "deterministic")]
+    slack = 1e-9 * known.exact.abs() + 1e-12 * known.kind.isin(["mean", "always"]) + 1e-300
+    missed = known[(known.exact < known.lower - slack) | (known.exact > known.upper + slack)]
+    assert missed.empty, missed.to_string()
 
 
 @each_spec

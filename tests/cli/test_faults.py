@@ -147,12 +147,3 @@ def test_a_backslash_that_toml_took_for_an_escape_is_named(write, command):
 
 def test_a_lazy_annotation_may_name_what_is_not_defined(write):
     assert len(judged(write, UNIFORM, MEAN, parameters="n: Count, k: Unknown", grid={"n": 1, "k": 2})) == 1
-
-
-def test_asking_for_a_gpu_that_is_not_there_is_one_line_and_status_2(write, monkeypatch):
-    monkeypatch.setitem(ENVIRONMENT, "CUDA_VISIBLE_DEVICES", "")
-    process = start("run", "markov", "--device", "cuda")
-    (line,) = process.communicate()[0].strip().splitlines()
-    assert process.returncode == 2
-    assert "--device cuda" in line
-    assert not Path("results").exists()

@@ -123,7 +123,7 @@ def _typed_ends(low: Any, high: Any) -> Any:
     return (lambda low, high: (0, low)) if _is_absent(high) else (lambda low, high: (low, high))
 
 
-BUFFERED = {
+_BUFFERED = {
     "random": ("", "DRAW", "uniforms"),
     "uniform": ("low=0.0, high=1.0", "low + (high - low) * DRAW", "uniforms"),
     "signs": ("", "2.0 * (DRAW < 0.5) - 1.0", "uniforms"),
@@ -164,7 +164,7 @@ _OF_GENERATOR = {
     "zipf": "a",
 }
 
-for _name, _definition in BUFFERED.items():
+for _name, _definition in _BUFFERED.items():
     _method(CompiledStream, _name, *_definition)
 for _name, _parameters in _OF_GENERATOR.items():
     _names = "".join(f"{each.partition('=')[0]}, " for each in _parameters.split(", ") if each)

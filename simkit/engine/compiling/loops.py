@@ -20,7 +20,6 @@ from numba.core.untyped_passes import IRProcessing
 from simkit.engine.compiling.draws import Buffer, CompiledLaw, CompiledStream
 from simkit.engine.specs.pickling import with_own_code
 from simkit.errors import InputError
-from simkit.kernels.twins import portable
 from simkit.models.laws import Law
 from simkit.models.streams.stream import Stream
 
@@ -101,7 +100,7 @@ def _refusal(error: Exception, function: FunctionType) -> InputError:
 
 class CompiledLoop:
     def __init__(self, function: FunctionType, names: tuple[str, ...]) -> None:
-        self.function, self.names = function, names
+        self._function, self._names = function, names
         self._one = njit(pipeline_class=_Pipeline, **_OPTIONS)(_with_helpers(function, {}))
         self._loops: dict[tuple[Any, ...], tuple[Any, tuple[str, ...]]] = {}
 
@@ -131,7 +130,6 @@ class CompiledLoop:
         exec("\n".join([*lines, f"    return {''.join(f'out{i}, ' for i in each)}"]), scope)
         return njit(nogil=True)(scope["loop"])
 
-    @portable
     def __call__(self, stream: Stream, replicates: int, values: Mapping[str, Any]) -> dict[str, Any]:
         buffers = [Buffer(draw) for draw in (stream.random, stream.standard_normal, stream.standard_exponential)]
 
@@ -142,12 +140,12 @@ class CompiledLoop:
             return CompiledLaw(buffers[-1].address, *(float(getattr(value, name)) for name in CompiledLaw._fields[1:]))
 
         own = CompiledStream(*(each.address for each in buffers), np.random.Generator(np.random.SFC64(stream.words(4))))  # type: ignore[call-arg, arg-type]
-        arguments = [own if name == "stream" else compiled(values[name]) for name in self.names]
+        arguments = [own if name == "stream" else compiled(values[name]) for name in self._names]
         try:
             loop, keys = self._loop(arguments)
             found = loop(replicates, *arguments)
         except errors.NumbaError as error:
-            raise _refusal(error, self.function) from None
+            raise _refusal(error, self._function) from None
         finally:
             for buffer in buffers:
                 buffer.close()

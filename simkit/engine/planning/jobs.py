@@ -22,7 +22,6 @@ class Draw(ABC):
 
     cap: int | None = None  # of its batches, if the count of draws cannot tell. It then gets none past the job's end
     is_exact = False  # whether its replicates are all the outcomes, and their weights the quantity `WEIGHTS`
-    is_portable = False  # whether it may be given a stream on the GPU
 
     @property
     def identity(self) -> str:
@@ -54,7 +53,6 @@ class Job:
     needs: set[str] = field(default_factory=set)  # the quantities that are read
     keys: dict[Accumulator, str] = field(default_factory=dict)  # of each accumulator, in saved progress
     memos: dict[str, Any] = field(default_factory=dict)  # what has been found out about the cell
-    device_cap: int = 0  # of its batches, if it runs on the GPU
     _variants: dict[str, "Job"] = field(default_factory=dict)
 
     def variant(self, role: str, replicates: int, draw: Draw | None = None) -> "Job":
@@ -83,8 +81,7 @@ class Job:
     @property
     def identity(self) -> str:
         """With the fingerprint of the code, this decides every batch."""
-        along, draw = self.values.get(self.simulation.along or ""), self.draw.identity if self.draw else ""
-        return f"{self._seed}|{along}|{draw}{'|cuda' * bool(self.device_cap)}"
+        return f"{self._seed}|{self.values.get(self.simulation.along or '')}|{self.draw.identity if self.draw else ''}"
 
     @cached_property
     def reducers(self) -> list[Reducer]:

@@ -16,7 +16,6 @@ from simkit.engine.planning.selection import NothingToRunError, Selection
 from simkit.engine.planning.trials import quantities_of
 from simkit.engine.samplers import samplers_for
 from simkit.engine.samplers.sampler import MAIN
-from simkit.engine.sampling.devices import Placement
 from simkit.engine.sampling.origins import JobOrigin, Progress
 from simkit.engine.specs.catalogue import source_of
 from simkit.engine.specs.files import Files
@@ -40,7 +39,6 @@ class Recipe:
     history: History = ()
     is_saved: bool = True  # whether its progress is
     is_quick_look: bool = False
-    device: str = "cpu"
 
 
 class Plan:
@@ -73,8 +71,6 @@ class Plan:
         if not recipe.has_asked:
             self._ask_for_quantities()
         self._check_presentation()
-        self.placement = Placement(recipe.device)
-        self.placement.place(self.jobs)
         for results in recipe.history:
             self._take(results)
 
@@ -103,7 +99,6 @@ class Plan:
         advanced = ((row, self.assigner.advanced(row, each)) for row, each in self.assignments.items())
         self.assignments = {row: each for row, each in advanced if not row.settled}
         self._next_round()
-        self.placement.place(self.jobs)
 
     def _next_round(self) -> None:
         waiting = [each.phase for each in self.assignments.values() if not self.assigner.is_run(each.phase)]

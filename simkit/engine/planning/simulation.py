@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from simkit.errors import InputError
 from simkit.formulas.functions import Formula, handed_over
 from simkit.inference.accumulators import Ends
 from simkit.kernels.compile import Floats
-from simkit.kernels.twins import OnDevice
 from simkit.models.given import Given
 from simkit.models.streams.stream import Stream
 from simkit.quantities import Bracket
@@ -123,7 +122,7 @@ class Simulation:
             ) from None
 
     def _array(self, name: str, value: Any, shapes: list[tuple[int, ...]]) -> Floats:
-        array: Any = value if isinstance(value, OnDevice) else np.asarray(value)
+        array = np.asarray(value)
         if array.dtype.kind not in "biuf":
             raise InputError(f"simulate gave '{name}' as {array.dtype}, not as real numbers{self.formula.place}")
         if array.dtype.kind == "f" and array.itemsize < 8:
@@ -132,9 +131,9 @@ class Simulation:
                 f"compute it in float64{self.formula.place}"
             )
         if array.shape in shapes:
-            return cast(Floats, (array[..., None] if self.deterministic else array.T).astype(float, "C", copy=False))
+            return np.ascontiguousarray(array[..., None] if self.deterministic else array.T, np.float64)
         if (self.paths is None or name in self.paths) and array.shape[:-1] == shapes[0]:
-            return cast(Floats, np.atleast_2d(array.astype(np.float64, copy=False)).T)
+            return np.atleast_2d(array.astype(np.float64, copy=False)).T
         wanted = "one number" if self.deterministic or self.is_single else "one value for each replicate"
         wanted += f" and each {self.along}" if self.along else ""
         found, expected = array.shape[self.is_single :], shapes[-1][self.is_single :]

@@ -41,7 +41,6 @@ class _Sums(Draw):
     law: TiltableLaw
     n: int
     tilt: float
-    is_portable = True
 
     def __call__(self, stream: Stream, start: int, count: int) -> dict[str, Ends]:
         sums = self.law.sample_tilted_sums(stream, count, self.n, self.tilt)

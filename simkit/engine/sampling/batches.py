@@ -1,14 +1,12 @@
 """Draw and tally batches. A batch depends only on its job and on the index of its first replicate."""
 
 import time
-from contextlib import nullcontext
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from simkit.engine.planning.jobs import Job
-from simkit.engine.sampling.devices import gpu
-from simkit.engine.sampling.sizing import Batching, batching_in_run
+from simkit.engine.sampling.sizing import Batching, batching_of
 from simkit.errors import InputError, describe
 from simkit.inference.accumulators import WEIGHTS, Batch, Ends, Tally
 from simkit.kernels.compile import Floats
@@ -49,8 +47,6 @@ def drawn_to(job: Job, start: int, batching: Batching) -> int:
 
 
 def simulate_batch(job: Job, start: int, batching: Batching) -> dict[str, Ends]:
-    if job.device_cap:
-        return cast(dict[str, Ends], gpu().simulated(job, start, drawn_to(job, start, batching) - start))
     stream = job.stream(start)
     quantities = job.simulate(stream, drawn_to(job, start, batching) - start, start)
     job.check_quantities(quantities)
@@ -71,17 +67,15 @@ def draw(job: Job, task: Task) -> Drawn:
     position, batching, batches, pace = task.start, task.batching, [], 0.0
     began = time.perf_counter()
     try:
-        # A NaN is reported by the accumulators, with its place.
-        with np.errstate(all="ignore"), gpu().TURNS if job.device_cap else nullcontext():
-            batching = batching or batching_in_run(job)
+        with np.errstate(all="ignore"):  # a NaN is reported by the accumulators, with its place
+            batching = batching or batching_of(job)
             while position < task.stop:
                 clock, end = time.perf_counter(), batching.end(position)
                 quantities, count = simulate_batch(job, position, batching), min(end, task.stop) - position
                 if end > task.stop:
                     quantities = first_of(quantities, job.needs, count)
                 batch = Batch(position, quantities)
-                tallies = gpu().tallied(job, batch) if job.device_cap else [each.reduce(batch) for each in job.reducers]
-                batches.append((count, tallies))
+                batches.append((count, [reducer.reduce(batch) for reducer in job.reducers]))
                 now = time.perf_counter()
                 position, pace = end, (now - clock) / count
                 if task.seconds is not None and now - began > task.seconds:

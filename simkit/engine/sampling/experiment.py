@@ -11,7 +11,7 @@ from simkit.engine.planning.jobs import Job
 from simkit.engine.planning.plan import Plan
 from simkit.engine.planning.trials import check_models, spread, try_out
 from simkit.engine.sampling.probes import new_probe, probe_again, wanted_size
-from simkit.engine.sampling.sizing import Batching, batch_cap, batching_in_run
+from simkit.engine.sampling.sizing import Batching, batching_of
 from simkit.engine.sampling.store import NOTHING, Record, Store
 from simkit.engine.sampling.tracker import Tracker
 from simkit.engine.tabulation.findings import Findings, precision_test
@@ -66,7 +66,7 @@ class Experiment:
             )
             pairs, again = [(job, NOTHING) for job in jobs], [None] * len(jobs)
         for job, record in pairs:
-            if record.batching and not (job.draw or job.device_cap):
+            if record.batching and not job.draw:
                 job.memos["batching"] = record.batching
         if not self._is_tried:
             self._try({job.cell for job, record in pairs if record.snapshots})
@@ -81,7 +81,7 @@ class Experiment:
                 not job.simulation.deterministic
                 or (not record.snapshots and time.monotonic() - began < _DETERMINISTIC_SECONDS)
             ):
-                cap = batch_cap(job) if job.device_cap else record.batching.cap if record.batching else 2
+                cap = record.batching.cap if record.batching else 2
                 record = record._replace(probe=new_probe(job, cap, _SPARE_SECONDS / len(jobs)))
             prepared.append(record)
         return prepared
@@ -152,7 +152,7 @@ class Experiment:
 
 def _batching_of(job: Job) -> Batching | None:
     try:
-        return batching_in_run(job)
+        return batching_of(job)
     except (Exception, SystemExit):  # the run will report it
         return None
 

@@ -10,7 +10,6 @@ import numpy as np
 from simkit.engine.deadline import before
 from simkit.engine.planning.jobs import Job
 from simkit.engine.sampling.batches import drawn_to, first_of, simulate_batch, where
-from simkit.engine.sampling.devices import gpu
 from simkit.engine.sampling.sizing import Batching
 from simkit.inference.accumulators import Accumulator, Batch, Source, Tally
 from simkit.inference.rounding import Sizes, size_of
@@ -87,12 +86,9 @@ def _redrawn(origin: JobOrigin, start: int, nudge: float, number: int) -> Batch 
     stream = NudgedStream(job.stream_seed(start), nudge, number)
     try:
         with np.errstate(all="ignore"):
-            if job.device_cap:
-                quantities = gpu().nudged(job, start, end - start, nudge, number)
-            else:
-                quantities = job.simulate(stream, end - start)
+            quantities = job.simulate(stream, end - start)
     except (Exception, SystemExit):  # a simulation may insist on something that a nudge breaks
         return None
-    if not (quantities if job.device_cap else stream.has_continuous_draws):
+    if not stream.has_continuous_draws:
         return None
     return Batch(start, first_of(quantities, job.needs, min(end, origin.progress.done) - start))

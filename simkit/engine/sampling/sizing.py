@@ -81,11 +81,6 @@ def batching_of(job: Job) -> Batching:
     return batching
 
 
-def batching_in_run(job: Job) -> Batching:
-    """Trials and probes keep to the CPU's, even where the run is on the GPU."""
-    return Batching(job.device_cap, is_loop=True) if job.device_cap else batching_of(job)
-
-
 def batch_cap(job: Job) -> int:
     return batching_of(job).cap
 

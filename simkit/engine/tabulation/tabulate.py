@@ -84,7 +84,6 @@ def _claim_metadata(row: Row, along: str | None) -> dict[str, Any]:
 def _command(plan: Plan) -> str:
     settings = plan.settings
     words = ["simkit", "run", plan.spec.origin, "--replicates", str(settings.replicates), "--seed", str(settings.seed)]
-    words += ["--device", "cuda"] * (plan.recipe.device == "cuda")
     return shlex.join(words) if plan.spec.origin else ""
 
 
@@ -147,6 +146,5 @@ def tabulate(findings: Findings, *, partial: bool) -> Tables:
         "formulas": [dict(pairs) for pairs in formulas],
         "formulas_by_row": derivations,
         "versions": _versions(),
-        **plan.placement.record,
     }
     return Tables(estimates, rates, metadata)

@@ -72,19 +72,6 @@ class _Step(NamedTuple):
 
 
 @inline
-def descended(x: Scalar, row: Scalar, pull: Scalar, kept: Scalar) -> Scalar:
-    """x - size * (slope * row + ridge * x), where `pull` is -size * slope and `kept` is 1 - size * ridge."""
-    return multiply_add(pull, row, times(kept, x))
-
-
-@inline
-def term_gap(value: Scalar, tangent: Scalar, ridge: float, squared_distance: Scalar) -> Scalar:
-    """A term's height above its tangent at the minimiser. The tangents average to F*, so its mean is the gap."""
-    height = value - tangent + ridge / 2 * squared_distance
-    return 0.0 if height < 0 else height
-
-
-@inline
 def _is_narrow(fixed: Scalar) -> bool:
     return 0 < len(fixed) <= NARROW
 
@@ -141,6 +128,7 @@ def _squared_distances(terms: Terms, runs: Group, first: int, out: Floats, fixed
 
 @inline
 def _add_gaps(terms: Terms, runs: Group, rows: Integers, work: Work, step: _Step, fixed: Scalar, depth: int) -> None:
+    """Each term's height above its tangent at the minimiser. The tangents average to F*, so its mean is the gap."""
     loss_values(terms.loss, work.predictions, work.targets, work.pulls)
     if terms.ridge:
         _squared_distances(terms, runs, step.first, work.distances, fixed, depth)
@@ -148,8 +136,8 @@ def _add_gaps(terms: Terms, runs: Group, rows: Integers, work: Work, step: _Step
         row = np.uint64(rows[np.uint64(step.drawn + lane)])
         work.tangents[lane] = terms.tangents[row, 0] * work.predictions[lane] + terms.tangents[row, 1]
     for lane in range(work.pulls.size):
-        height = term_gap(terms.scale * work.pulls[lane], work.tangents[lane], terms.ridge, work.distances[lane])
-        runs.gap_sums[np.uint64(step.first + lane)] += step.weight * height
+        height = terms.scale * work.pulls[lane] - work.tangents[lane] + terms.ridge / 2 * work.distances[lane]
+        runs.gap_sums[np.uint64(step.first + lane)] += step.weight * (0.0 if height < 0 else height)
 
 
 @inline
@@ -182,11 +170,12 @@ def _move(terms: Terms, runs: Group, step: _Step, at: int, row: Scalar, pull: Sc
     (corrected, summing), state = mode, runs.state
     at *= _depth(corrected)
     x = load(state, at)
-    moved = descended(x, row, pull, spread(state, 1 - step.size * terms.ridge))
+    moved = times(spread(state, 1 - step.size * terms.ridge), x)
     if corrected:
         drift = load(state, at + DRIFT * WIDTH)
         moved = multiply_add(spread(state, -step.size), drift, moved)
         store(state, at + DRIFT * WIDTH, multiply_add(times(spread(state, step.uptake), pull), row, drift))
+    moved = multiply_add(pull, row, moved)
     if summing:
         sums = multiply_add(spread(state, step.weight), x, load(state, at + SUM * WIDTH))
         store(state, at + SUM * WIDTH, multiply_add(spread(state, step.next_weight), moved, sums))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simkit.kernels.compile import Floats, Scalar, Words, inline, kernel
+from simkit.kernels.compile import Floats, Words, kernel
 from simkit.kernels.sampling.generator import BLOCK, SCRATCH, draw_block
 
 
@@ -30,12 +30,6 @@ def alias_table(values: Floats, probabilities: Floats) -> tuple[Words, Floats]:
     return cuts, outcomes
 
 
-@inline
-def outcome_of(word: Scalar, slot_bits: Scalar, cuts: Words, outcomes: Floats) -> Scalar:
-    slot = word >> (np.uint64(64) - slot_bits)
-    return outcomes[slot + slot + np.uint64((word << slot_bits) >= cuts[slot])]
-
-
 @kernel
 def alias_draws(state: Words, out: Floats, cuts: Words, outcomes: Floats) -> None:
     slot_bits = np.uint64(round(np.log2(cuts.size)))
@@ -43,7 +37,9 @@ def alias_draws(state: Words, out: Floats, cuts: Words, outcomes: Floats) -> Non
         count = min(BLOCK, out.size - start)
         draw_block(state, count)
         for index in range(count):
-            out[np.uint64(start + index)] = outcome_of(state[SCRATCH + index], slot_bits, cuts, outcomes)
+            word = state[SCRATCH + index]
+            slot = word >> (np.uint64(64) - slot_bits)
+            out[np.uint64(start + index)] = outcomes[slot + slot + np.uint64((word << slot_bits) >= cuts[slot])]
 
 
 @kernel

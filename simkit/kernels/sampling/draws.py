@@ -1,6 +1,5 @@
 """Fill an array with draws that each take one word of the generator."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -51,39 +50,39 @@ def words(state: Words, out: Words) -> None:
 
 
 @inline
-def uniform_of(word: Scalar, interval: tuple[float, float]) -> Scalar:
+def _uniform(word: Scalar, interval: tuple[float, float]) -> Scalar:
     low, width = interval
     return low + width * unit(word)
 
 
 @kernel
 def uniforms(state: Words, out: Floats, low: float, width: float) -> None:
-    _fill(state, out, uniform_of, (low, width))
+    _fill(state, out, _uniform, (low, width))
 
 
 @inline
-def integer_of(word: Scalar, interval: tuple[int, int]) -> Scalar:
+def _integer(word: Scalar, interval: tuple[int, int]) -> Scalar:
     low, span = interval
     return low + below(word, span)
 
 
 @kernel
 def integers(state: Words, out: Integers, low: int, span: int) -> None:
-    _fill(state, out, integer_of, (low, span))
+    _fill(state, out, _integer, (low, span))
 
 
 @inline
-def exponential_of(word: Scalar, scale: float) -> Scalar:
+def _exponential(word: Scalar, scale: float) -> Scalar:
     return scale * standard_exponential(word)
 
 
 @kernel
 def exponentials(state: Words, out: Floats, scale: float) -> None:
-    _fill(state, out, exponential_of, scale)
+    _fill(state, out, _exponential, scale)
 
 
 @inline
-def cut_exponential_of(word: Scalar, law: tuple[float, float, float]) -> Scalar:
+def _cut_exponential(word: Scalar, law: tuple[float, float, float]) -> Scalar:
     mass, shift, scale = law
     return shift - scale * log(1 - mass * unit(word))
 
@@ -91,7 +90,7 @@ def cut_exponential_of(word: Scalar, law: tuple[float, float, float]) -> Scalar:
 @kernel
 def cut_exponentials(state: Words, out: Floats, rate: float, shift: float, gain: float) -> None:
     """shift + gain * x, where the density of x on [0, 1] is in proportion to exp(-rate * x)."""
-    _fill(state, out, cut_exponential_of, (-np.expm1(-rate), shift, gain / rate))
+    _fill(state, out, _cut_exponential, (-np.expm1(-rate), shift, gain / rate))
 
 
 @kernel
@@ -104,7 +103,7 @@ def paretos(state: Words, out: Floats, shape: float) -> None:
 
 
 @inline
-def coin_of(word: Scalar, coin: tuple[Scalar, float, float]) -> Scalar:
+def _coin(word: Scalar, coin: tuple[Scalar, float, float]) -> Scalar:
     cut, rare, common = coin
     return rare if word < cut else common
 
@@ -112,22 +111,18 @@ def coin_of(word: Scalar, coin: tuple[Scalar, float, float]) -> Scalar:
 @kernel
 def coins(state: Words, out: Floats, chance: float, rare: float, common: float) -> None:
     """`rare` with a chance of at most 1/2, kept to 2^-64, and otherwise `common`."""
-    _fill(state, out, coin_of, (np.uint64(chance * 2.0**64), rare, common))
-
-
-@inline
-def student_of(word: Scalar, other: Scalar, df: float) -> Scalar:
-    """One coordinate of a spherical bivariate t, whose radius has a closed-form quantile (Bailey, 1994)."""
-    return math.sqrt(df * expm1(standard_exponential(word) * (2 / df))) * circle(other)[0]
+    _fill(state, out, _coin, (np.uint64(chance * 2.0**64), rare, common))
 
 
 @kernel
 def students(state: Words, out: Floats, df: float) -> None:
+    """One coordinate of a spherical bivariate t, whose radius has a closed-form quantile (Bailey, 1994)."""
     for start in range(0, out.size, BLOCK // 2):
         count = min(BLOCK // 2, out.size - start)
         draw_block(state, 2 * count)
         for index in range(count):
-            out[np.uint64(start + index)] = student_of(state[SCRATCH + index], state[SCRATCH + count + index], df)
+            radius = np.sqrt(df * expm1(standard_exponential(state[SCRATCH + index]) * (2 / df)))
+            out[np.uint64(start + index)] = radius * circle(state[SCRATCH + count + index])[0]
 
 
 @kernel

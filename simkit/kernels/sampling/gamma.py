@@ -2,19 +2,11 @@
 
 import numpy as np
 
-from simkit.kernels.compile import Floats, Scalar, Words, aligned, inline, kernel
+from simkit.kernels.compile import Floats, Words, aligned, kernel
 from simkit.kernels.sampling.draws import standard_exponential, unit
 from simkit.kernels.sampling.gaussian import gaussians
 from simkit.kernels.sampling.generator import BLOCK, SCRATCH, draw_block
 from simkit.kernels.simd.elementary import exp, log
-
-
-@inline
-def gamma_of(z: Scalar, word: Scalar, centre: float, spread: float) -> Scalar:
-    """The draw that a Gaussian proposes, or -1 if it is rejected."""
-    cube = (1 + spread * z) ** 3
-    margin = z * z / 2 + centre * (1 - cube + log(cube)) - log(unit(word))
-    return centre * cube if (cube > 0) & (margin > 0) else -1.0
 
 
 @kernel
@@ -29,7 +21,10 @@ def gammas(state: Words, out: Floats, shape: float, shift: float, gain: float) -
         gaussians(state, proposals[:count], 0.0, 1.0)
         draw_block(state, count)
         for index in range(count):
-            proposals[index] = gamma_of(proposals[index], state[SCRATCH + index], centre, spread)
+            z = proposals[index]
+            cube = (1 + spread * z) ** 3
+            margin = z * z / 2 + centre * (1 - cube + log(cube)) - log(unit(state[SCRATCH + index]))
+            proposals[index] = centre * cube if (cube > 0) & (margin > 0) else -1.0
         for index in range(count):
             out[np.uint64(filled)] = shift + gain * proposals[index]
             filled += proposals[index] > 0

@@ -14,8 +14,7 @@ from simkit.kernels.sampling.generator import BLOCK, LANES, SCRATCH, draw_block
 from simkit.kernels.simd.elementary import exp
 
 LAYERS, _SPARE = 2048, 4  # the slivers and the tail have the area of this many more layers
-REST = _SPARE / (LAYERS + _SPARE)
-_SKIP = -1 / math.log1p(-REST)
+_SKIP = -1 / math.log1p(-_SPARE / (LAYERS + _SPARE))
 
 
 def _corners() -> tuple[Floats, Floats]:
@@ -41,7 +40,7 @@ _GUIDE = np.searchsorted(_ENVELOPE, np.arange(LAYERS) / LAYERS).astype(np.uint16
 
 
 @inline
-def propose(choice: Scalar, along: Scalar, up: Scalar) -> tuple[float, bool]:
+def _propose(choice: Scalar, along: Scalar, up: Scalar) -> tuple[float, bool]:
     """The size of a point under the envelope, and whether it is under the bell too."""
     piece = np.int64(_GUIDE[choice >> np.uint64(53)])
     while _ENVELOPE[piece] < unit(choice):
@@ -61,25 +60,21 @@ def _put_in_the_rest(state: Words, out: Floats, mean: float, sd: float) -> None:
         if word == SCRATCH + LANES:
             draw_block(state, LANES)
             word = SCRATCH
-        size, is_kept = propose(state[word], state[word + 1], state[word + 2])
+        size, is_kept = _propose(state[word], state[word + 1], state[word + 2])
         if is_kept:
             out[place] = mean + sd * (size if state[word] & np.uint64(1) else -size)
             place += 1 + np.int64(_SKIP * standard_exponential(state[word + 3]))
         word += 4
 
 
-@inline
-def in_layer(word: Scalar) -> Scalar:
-    """The word's low bits choose a layer, and its top 52 a place in it."""
-    across = np.uint64((word >> np.uint64(12)) | np.uint64(0x400 << 52)).view(np.float64) - 3.0
-    return WIDTHS[word & np.uint64(LAYERS - 1)] * across
-
-
 @kernel
 def gaussians(state: Words, out: Floats, mean: float, sd: float) -> None:
+    """One word for each draw: its low bits choose a layer, and its top 52 a place in it."""
     for start in range(0, out.size, BLOCK):
         count = min(BLOCK, out.size - start)
         draw_block(state, count)
         for index in range(count):
-            out[np.uint64(start + index)] = mean + sd * in_layer(state[SCRATCH + index])
+            word = state[SCRATCH + index]
+            across = np.uint64((word >> np.uint64(12)) | np.uint64(0x400 << 52)).view(np.float64) - 3.0
+            out[np.uint64(start + index)] = mean + sd * (WIDTHS[word & np.uint64(LAYERS - 1)] * across)
     _put_in_the_rest(state, out, mean, sd)

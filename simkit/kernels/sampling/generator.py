@@ -11,7 +11,6 @@ from simkit.kernels.compile import Scalar, Words, borrowing_kernel, inline, kern
 LANES = 64
 BLOCK = 1024  # words drawn at a time: they stay in the first-level cache
 UNROLL = 4  # steps of a lane while its state is in registers
-WARM_UP = 12  # outputs that are discarded after seeding, as the generator's author does
 COUNTER = 3 * LANES
 SCRATCH = COUNTER + 8
 STATE_SIZE = SCRATCH + BLOCK
@@ -61,8 +60,8 @@ def draw_block(state: Words, count: int) -> None:
 
 @kernel
 def seed(state: Words, entropy: Words) -> None:
-    """Start each lane from three words of entropy."""
+    """Start each lane from three words of entropy, and discard twelve outputs as the generator's author does."""
     for index in range(COUNTER):
         state[index] = entropy[index]
     state[COUNTER] = 1
-    draw_block(state, WARM_UP * LANES)
+    draw_block(state, 12 * LANES)

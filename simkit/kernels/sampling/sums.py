@@ -11,17 +11,6 @@ _FACTORS = 3  # unrolled passes between logarithms: 24 factors of at least 2^-33
 
 
 @inline
-def halves(word: Scalar) -> tuple[Scalar, Scalar]:
-    return word >> np.uint64(32), word & np.uint64(2**32 - 1)
-
-
-@inline
-def sum_of_halves(total: Scalar, draws: int, word: Scalar) -> Scalar:
-    """Of the midpoints that they stand for. One gets random low bits, or short sums would tie on a grid of 2^-32."""
-    return (total + ((draws - 1) / 2 + unit(word))) * 2.0**-32
-
-
-@inline
 def _add_plain(state: Words, draws: int, totals: Floats) -> None:
     for lane in range(LANES):
         state[SCRATCH + lane] = 0
@@ -30,20 +19,20 @@ def _add_plain(state: Words, draws: int, totals: Floats) -> None:
         for lane in range(LANES):
             total = state[SCRATCH + lane]
             for turn in range(UNROLL):
-                high, low = halves(next_word(state, lane, counter + np.uint64(turn)))
-                total += high + low
+                word = next_word(state, lane, counter + np.uint64(turn))
+                total += (word >> np.uint64(32)) + (word & np.uint64(2**32 - 1))
             state[SCRATCH + lane] = total
     for _ in range(draws % (2 * UNROLL)):
         counter = advance(state, 1)
         for lane in range(LANES):
             state[SCRATCH + lane] += next_word(state, lane, counter) >> np.uint64(32)
     counter = advance(state, 1)
-    for lane in range(LANES):
-        totals[lane] = sum_of_halves(state[SCRATCH + lane], draws, next_word(state, lane, counter))
+    for lane in range(LANES):  # one term gets random low bits, or short sums would tie on a grid of 2^-32
+        totals[lane] = (state[SCRATCH + lane] + ((draws - 1) / 2 + unit(next_word(state, lane, counter)))) * 2.0**-32
 
 
 @inline
-def tilt_factor(half: Scalar, mass: float) -> Scalar:
+def _factor(half: Scalar, mass: float) -> Scalar:
     """1 - mass * u, for the midpoint u that 32 bits stand for."""
     one_plus_u = np.uint64((half << np.uint64(20)) | np.uint64((0x3FF << 52) + 2**19)).view(np.float64)
     return (1.0 + mass) - mass * one_plus_u
@@ -64,13 +53,13 @@ def _add_tilted(state: Words, draws: int, rate: float, mass: float, totals: Floa
             for lane in range(LANES):
                 product = np.uint64(state[SCRATCH + lane]).view(np.float64)
                 for turn in range(UNROLL):
-                    high, low = halves(next_word(state, lane, counter + np.uint64(turn)))
-                    product *= tilt_factor(high, mass) * tilt_factor(low, mass)
+                    word = next_word(state, lane, counter + np.uint64(turn))
+                    product *= _factor(word >> np.uint64(32), mass) * _factor(word & np.uint64(2**32 - 1), mass)
                 state[SCRATCH + lane] = np.float64(product).view(np.uint64)
         for _ in range(count % (2 * UNROLL)):
             counter = advance(state, 1)
             for lane in range(LANES):
-                factor = tilt_factor(next_word(state, lane, counter) >> np.uint64(32), mass)
+                factor = _factor(next_word(state, lane, counter) >> np.uint64(32), mass)
                 product = np.uint64(state[SCRATCH + lane]).view(np.float64)
                 state[SCRATCH + lane] = np.float64(product * factor).view(np.uint64)
         for lane in range(LANES):

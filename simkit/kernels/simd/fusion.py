@@ -11,7 +11,6 @@ import numpy as np
 
 from simkit.kernels.compile import Floats, digest_of, inline, summing_kernel
 from simkit.kernels.simd.elementary import maximum
-from simkit.kernels.twins import portable
 
 Fold = Literal["each", "sum", "max"]
 Shape = tuple[int, ...]
@@ -83,17 +82,16 @@ class _Plan(NamedTuple):
     spread: list[tuple[int, Shape]]  # the arguments that have only some of the leading axes, and are given all
 
 
-class Fused:
+class _Fused:
     """Its arguments broadcast as in numpy. It works in float64."""
 
     def __init__(self, function: Callable[..., Any], folds: tuple[Fold, ...]) -> None:
         update_wrapper(self, function)
-        self._name, self.folds, self.body = function.__name__.strip("<_>"), folds, inline(function)
+        self._name, self.folds, self._body = function.__name__.strip("<_>"), folds, inline(function)
         self._plan, self._loop = lru_cache(256)(self._make_plan), cache(self._compile)
         enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
         self._origin = digest_of(Path(function.__code__.co_filename)), function.__code__.co_firstlineno, enclosed
 
-    @portable
     def __call__(self, *arguments: Any) -> Any:
         arrays = [np.asarray(argument, np.float64) for argument in arguments]
         loop, sizes, order, shapes, spread = self._plan(*[(array.shape, array.flags.f_contiguous) for array in arrays])
@@ -119,7 +117,7 @@ class Fused:
     def _compile(self, indices: tuple[str, ...], is_across: bool) -> Any:
         digest = hashlib.sha256(repr((indices, is_across, self._origin)).encode()).hexdigest()
         name, names = f"fused_{self._name}_{digest[:12]}", {"np": np, "maximum": maximum, "__name__": __name__}
-        names["body"] = self.body
+        names["body"] = self._body
         exec(compile(_source(name, indices, self.folds, is_across), __file__, "exec"), names)
         loop: Any = names[name]
         return summing_kernel(loop)
@@ -145,4 +143,4 @@ class fused:
     def __call__(self, function: Callable[..., tuple[float, ...]]) -> Callable[..., tuple[Floats, ...]]: ...
 
     def __call__(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        return Fused(function, self._folds)
+        return _Fused(function, self._folds)

@@ -8,14 +8,14 @@ _GLANCE = 256
 
 
 @inline
-def excess_of(value: float, bound: float, direction: int) -> tuple[float, float]:
+def _excess(value: float, bound: float, direction: int) -> tuple[float, float]:
     """By how much a value is on the wrong side of its bound, and the size that rounding is relative to."""
     gap = 0.0 if value == bound else value - bound
     return (abs(gap) if direction == 0 else direction * gap), min(max(abs(value), abs(bound)), 1e300)
 
 
 @inline
-def nearness_of(excess: float, size: float, floor: float, is_random: bool) -> float:
+def _nearness(excess: float, size: float, floor: float, is_random: bool) -> float:
     return (excess / size if size > floor else -2.0) if is_random else excess
 
 
@@ -31,14 +31,14 @@ def worst_case(values: Floats, bounds: Floats, direction: int, share: float, sca
     for start in range(0, values.size, _GLANCE):
         count, breach, nearest, records = min(_GLANCE, values.size - start), max(worst[0], share * scale), worst[3], 0
         for step in range(count):  # records are rare, so look for one in SIMD first
-            excess, size = excess_of(values[np.uint64(start + step)], bounds[np.uint64(start + step)], direction)
+            excess, size = _excess(values[np.uint64(start + step)], bounds[np.uint64(start + step)], direction)
             is_breach = (excess > share * size) & (excess > breach)
-            records += is_breach | (nearness_of(excess, size, floor, is_random) > nearest)
+            records += is_breach | (_nearness(excess, size, floor, is_random) > nearest)
         for index in range(start, start + count if records else start):
             value, bound = values[index], bounds[index]
-            excess, size = excess_of(value, bound, direction)
+            excess, size = _excess(value, bound, direction)
             if excess > share * max(size, scale) and excess > worst[0]:
                 worst[0], worst[1], worst[2] = excess, value, bound
-            if nearness_of(excess, size, floor, is_random) > worst[3]:
-                worst[3], worst[4], worst[5] = nearness_of(excess, size, floor, is_random), value, bound
+            if _nearness(excess, size, floor, is_random) > worst[3]:
+                worst[3], worst[4], worst[5] = _nearness(excess, size, floor, is_random), value, bound
     return worst

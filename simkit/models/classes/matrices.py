@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from simkit.errors import InputError, require
 from simkit.kernels.classes import signed_sums
 from simkit.kernels.compile import Floats, Integers, Words
-from simkit.kernels.twins import OnDevice, portable
 from simkit.models.streams.stream import Stream
 
 _ENTRIES = 2**18  # of a matrix, looked at in one step
@@ -71,7 +70,7 @@ class Matrix:
             return self._over_signs(stream, draws, self._largest_sizes)
         origin = np.zeros(self.n)
         return self._over_signs(
-            stream, draws, lambda signs: self.reduced_sums(self.values, origin, self.magnitude, signs, _NORMS[order])
+            stream, draws, lambda signs: self._reduce(self.values, origin, self.magnitude, signs, _NORMS[order])
         )
 
     def largest_sums(self, stream: Stream, draws: int) -> Floats:
@@ -105,26 +104,25 @@ class Matrix:
     def _over_signs(self, stream: Stream, draws: int, function: Callable[[Words], Floats]) -> Floats:
         stream.fits(draws, min(2**18, max(256, 2**33 / self.values.size)))
         words = math.ceil(self.n / 64)
-        step = draws if isinstance(stream, OnDevice) else max(1, min(_DRAWS, _WORDS // words))
+        step = max(1, min(_DRAWS, _WORDS // words))
         blocks = (stream.words((words, min(step, draws - start))) for start in range(0, draws, step))
         return np.concatenate([np.empty(0), *map(function, blocks)])
 
     def _largest_real_sums(self, signs: Words) -> Floats:
-        return self.reduced_sums(self.values, self.centres, float(self.reach.max()), signs, signed_sums.LARGEST)
+        return self._reduce(self.values, self.centres, float(self.reach.max()), signs, signed_sums.LARGEST)
 
     def _largest_counts(self, signs: Words) -> Floats:
         assert self._masks is not None
-        shared = sum(2**place * largest_mask_sums(plane, signs) for place, plane in enumerate(self._centre_planes))
-        return (self.high - self.low) * (largest_mask_sums(self._masks, signs) - shared / _LEVELS)
+        shared = sum(2**place * _largest(plane, signs) for place, plane in enumerate(self._centre_planes))
+        return (self.high - self.low) * (_largest(self._masks, signs) - shared / _LEVELS)
 
     def _largest_sizes(self, signs: Words) -> Floats:
         assert self._masks is not None
-        width, lows = self.high - self.low, self.low * largest_mask_sums(self._every_row, signs)
-        forward, backward = (width * largest_mask_sums(self._masks, each) for each in (signs, ~signs))
-        return cast(Floats, np.maximum(forward + lows, backward - lows))
+        width, lows = self.high - self.low, self.low * _largest(self._every_row, signs)
+        forward, backward = (width * _largest(self._masks, each) for each in (signs, ~signs))
+        return np.asarray(np.maximum(forward + lows, backward - lows))
 
-    @portable
-    def reduced_sums(self, values: NDArray[Any], centres: Floats, size: float, signs: Words, reduction: int) -> Floats:
+    def _reduce(self, values: NDArray[Any], centres: Floats, size: float, signs: Words, reduction: int) -> Floats:
         unit = math.ldexp(1.0, max(math.frexp(size)[1], -1000))  # in which nothing overflows single precision
         reduced = signed_sums.reduced_sums(values, centres, 1 / unit, signs, reduction, self._like)
         return np.asarray(unit * (np.sqrt(reduced) if reduction == signed_sums.L2_SQUARED else reduced))
@@ -164,6 +162,5 @@ def _mask_of(bits: Integers) -> Masks:
     return mask
 
 
-@portable
-def largest_mask_sums(masks: Masks, signs: Words) -> Floats:
+def _largest(masks: Masks, signs: Words) -> Floats:
     return signed_sums.largest_mask_sums(*masks, signs).astype(np.float64)

@@ -65,10 +65,12 @@ class Method(Model, ABC):
         if only is not None or not self.steps_by_rows(objective):
             return Report(self._errors(objective, t, stream, replicates, only))
         # Each gap costs as much as n steps, so the same runs are taken again for them, if they are ever wanted.
-        earlier, counts = stream.replica(), np.array(t)
+        first_state, counts = stream.state.copy(), np.array(t)
 
         def mean_gap() -> Floats:
-            return self._errors(objective, counts, earlier.replica(), replicates, "mean_gap")["mean_gap"]
+            again = Stream()
+            again.state[:] = first_state
+            return self._errors(objective, counts, again, replicates, "mean_gap")["mean_gap"]
 
         others = self._errors(objective, t, stream, replicates, ["gap", "average_gap", "squared_distance"])
         return Report(others, mean_gap=mean_gap)

@@ -156,7 +156,7 @@ def _errors_now(objective: Objective, runs: Runs, weight: float, average: Averag
             return (sums + (gap() - objective.initial_gap if after else 0)) / weight
         return runs.best_gaps
 
-    errors = {name: np.copy(read(name)) for name in names}
+    errors = {name: np.array(read(name)) for name in names}
     last = errors.get("gap", distance)
     if np.isfinite(last).all():
         return errors

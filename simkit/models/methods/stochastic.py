@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 
 from simkit.errors import InputError, require
 from simkit.kernels.compile import Floats
-from simkit.kernels.twins import portable
 from simkit.models.methods.deterministic import Projected
 from simkit.models.methods.lanes import EpochRuns, RowRuns, SeparableRuns, TableRuns, table_size
 from simkit.models.methods.method import Method, useful_range
@@ -24,7 +23,6 @@ from simkit.parameters import Count, Positive
 
 _TABLE_FOR_A_BATCH, _LARGEST_TABLE = 2**20, 2**28  # slopes
 _WIDEST_IN_LANES = 2**13  # coordinates: a full set of lanes of wider points would not fit in a batch
-row_runs = portable(RowRuns)
 
 
 class SGD(Projected):
@@ -35,7 +33,7 @@ class SGD(Projected):
 
     def start(self, objective: Objective, sizes: Sizes, stream: Stream, replicates: int) -> Runs:
         if self.steps_by_rows(objective):
-            return row_runs(objective, sizes, stream, replicates)
+            return RowRuns(objective, sizes, stream, replicates)
         if isinstance(objective, Separable) and not objective.has_own_oracle and objective.d <= _WIDEST_IN_LANES:
             return SeparableRuns(objective, sizes, stream, replicates)
         update = self.rule(objective, sizes, partial(objective.sample_gradient, stream))

@@ -13,7 +13,6 @@ from simkit.kernels.methods.row_steps import NARROW, Terms
 from simkit.kernels.methods.whole_steps import LossSum
 from simkit.kernels.simd.fusion import fused
 from simkit.kernels.simd.vector_sums import WIDTH
-from simkit.kernels.twins import portable
 from simkit.models.arrays import dot
 from simkit.models.linear.datasets import Dataset
 from simkit.models.linear.risks import LinearRisk
@@ -98,7 +97,6 @@ class FiniteSum(Objective):
         """Of every row's loss, on a last axis of length n."""
         return self.risk.slopes(x)
 
-    @portable
     def value(self, x: Floats) -> Floats:
         risks = self.risk.values(self._stack(x)).reshape(np.shape(x)[:-1])
         return np.asarray(risks + self.ridge / 2 * squared_norm(x)) if self.ridge else risks

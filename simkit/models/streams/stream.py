@@ -58,12 +58,6 @@ class Stream:
         """For a model that is asked for `count` things: one batch should have at most so many, for memory or time."""
         self.share = max(self.share, count / max(most, 1))
 
-    def replica(self) -> "Stream":
-        """Another stream, whose kernels will draw what this one's will."""
-        other = Stream()
-        other.state[:] = self.state
-        return other
-
     def singly(self, replicates: int) -> Iterator["Stream"]:
         """A stream for each replicate, for a simulation that draws them one after another."""
         from simkit.models.streams.buffered import BufferedStream

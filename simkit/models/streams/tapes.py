@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from simkit.kernels.sampling import draws, gamma, gaussian, sums
 from simkit.models.streams.stream import Size, Stream
 
-CONTINUOUS_KERNELS = {
+_CONTINUOUS_KERNELS = {
     *(draws.uniforms, draws.exponentials, draws.cut_exponentials, draws.paretos, draws.students),
     *(gaussian.gaussians, gamma.gammas, gamma.betas, sums.uniform_sums),
 }
@@ -78,7 +78,7 @@ class Tape(Stream):
 
     def fill(self, kernel: Any, size: Size | None, *parameters: Any, dtype: Any = np.float64) -> NDArray[Any]:
         values = super().fill(kernel, size, *parameters, dtype=dtype)
-        again = (lambda other: other.fill(kernel, size, *parameters)) if kernel in CONTINUOUS_KERNELS else None
+        again = (lambda other: other.fill(kernel, size, *parameters)) if kernel in _CONTINUOUS_KERNELS else None
         passed: NDArray[Any] = self.drawn(values, again)
         return passed
 
