@@ -173,7 +173,5 @@ def test_any_valid_spec_runs_and_never_refutes_a_theorem(laws, n, t, replicates,
     result = run({"theorem": "hoeffding", "alpha": 1e-6, "replicates": replicates, "sampler": sampler, "grid": grid})
     result.check()
     assert len(result.estimates) == 2 * len(set(laws)) * len(set(n)) * len(set(t))
-    sampled = result.estimates[
-        ~result.estimates.sampler.isin(["enumerated", "splitting"])
-    ]  # those count in their own way
+    sampled = result.estimates[result.estimates.sampler != "enumerated"]  # which counts outcomes instead
     assert set(sampled.replicates) <= {replicates}
